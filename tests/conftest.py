@@ -24,6 +24,8 @@ settings.load_profile("seeded")
 def pytest_runtest_setup(item):
     if os.name == "nt" and item.get_closest_marker("posix"):
         pytest.skip("needs POSIX modes, symbolic links or signals")
+    if os.name != "nt" and item.get_closest_marker("windows"):
+        pytest.skip("needs Windows: `nox -s windows` runs it under Wine")
 
 
 @pytest.fixture(autouse=True)

@@ -9,10 +9,9 @@ from notewright._errors import Fault, LimitError, UnreadableError, ValidationErr
 from notewright._planning.addresses import find_note, find_path, free_path
 from notewright._planning.call import Call
 from notewright._text import sections
-from notewright._text.names import fold
 from notewright._text.note import version_of
-from notewright._text.properties import set_properties
 from notewright.plugin import hookimpl
+from notewright_plugins.handlers.frontmatter import set_frontmatter
 from notewright_plugins.index import linking_notes
 
 _LINKING_NOTES_NAMED = 10
@@ -45,23 +44,6 @@ def read_note(call: Call) -> dict[str, Any]:
             for link in note.markdown.links
         ],
     }
-
-
-def set_frontmatter(call: Call) -> None:
-    note, updates = find_note(call, call.arguments["note"]), call.arguments["set"]
-    declared = {
-        field.key
-        for _, surface in call.governance.surfaces(note)
-        for field in surface.fields
-        if field.is_date
-    }
-    typed = {key for key in updates if call.plan.stored.property_type(key) in ("date", "datetime")}
-    spellings = {fold(key): key for key in note.properties}
-    for key in updates.keys() - note.properties.keys():
-        if fold(key) in spellings:
-            call.warn(f"{note.path} has {spellings[fold(key)]}, which is not the same as {key}")
-    call.subject = note.path
-    call.plan.put(set_properties(note, updates, dates=declared | typed))
 
 
 def edit_note(call: Call) -> None:

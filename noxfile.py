@@ -1,5 +1,7 @@
 """`nox` runs every check; `nox -s NAME` runs one session."""
 
+import os
+import runpy
 import shutil
 from pathlib import Path
 
@@ -11,6 +13,15 @@ nox.options.default_venv_backend = "venv"
 
 _DEV_TOOLS = nox.project.load_toml("pyproject.toml")["project"]["optional-dependencies"]["dev"]
 _SERVERS = Path("tests/servers")
+_WINE = "tests/windows/wine.py"
+# Where Windows differs most. `-k` finds these words in the names of files, tests and markers.
+_QUICK_ON_WINDOWS = (
+    "windows",
+    "test_file_backend",
+    "test_crashes",
+    "test_transactions",
+    "test_cli",
+)
 
 
 def _install(session: nox.Session) -> None:
@@ -28,6 +39,31 @@ def _install_servers(session: nox.Session) -> None:
         session.warn("npm is missing, so the tests against real MCP servers will be skipped")
 
 
+def _install_under_wine(session: nox.Session) -> tuple[str, ...]:
+    """Install the wheel into a Windows CPython, and return the command that runs that."""
+    wine = runpy.run_path(_WINE)
+    if reason := wine["why_unsupported"]():
+        session.skip(reason)
+    python = ("python", _WINE, str(session.cache_dir / "wine"))
+    session.run(*python, "-m", "ensurepip", silent=True)
+
+    # Linux's pip fetches the wheels, as it has this machine's index settings. It takes itself
+    # for the target, so what only Windows needs is named.
+    wheels = Path(session.create_tmp(), "wheels")
+    shutil.rmtree(wheels, ignore_errors=True)
+    session.run("pip", "wheel", "--no-deps", "--wheel-dir", wheels, ".", silent=True)
+    (wheel,) = wheels.iterdir()
+    target = ("--platform=win_amd64", f"--python-version={wine['PYTHON_VERSION']}")
+    download = ("pip", "download", *target, "--only-binary=:all:", "--dest", wheels)
+    session.run(*download, f"{wheel}[test]", "colorama", "pywin32", silent=True)
+
+    source = ("--no-index", "--find-links", os.path.relpath(wheels))
+    install = (*python, "-m", "pip", "--isolated", "install", *source)
+    session.run(*install, "--force-reinstall", "--no-deps", "notewright", silent=True)
+    session.run(*install, "notewright[test]", silent=True)
+    return python
+
+
 @nox.session
 def tests(session: nox.Session) -> None:
     """Run the tests, the generated ones included."""
@@ -42,6 +78,21 @@ def every_backend(session: nox.Session) -> None:
     _install(session)
     _install_servers(session)
     session.run("pytest", "-n", "auto", "-m", "every_backend", *session.posargs)
+
+
+@nox.session
+def windows(session: nox.Session) -> None:
+    """Run the tests on Windows CPython, under Wine."""
+    python = _install_under_wine(session)
+    session.run(*python, "-m", "pytest", "-rsfE", *session.posargs)
+
+
+@nox.session(name="windows-quick")
+def windows_quick(session: nox.Session) -> None:
+    """Run, under Wine, the tests of files, locks, crashes and the command line."""
+    python = _install_under_wine(session)
+    chosen = " or ".join(_QUICK_ON_WINDOWS)
+    session.run(*python, "-m", "pytest", "-rsfE", "-k", chosen, "tests", *session.posargs)
 
 
 @nox.session(venv_backend="none")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -84,6 +84,10 @@ class Backend(ABC):
     def stat(self, paths: Sequence[str]) -> Mapping[str, Stat | None]:
         """For each path its size and time, or None if it does not exist."""
         raise NotImplementedError
+
+    def undownloaded(self, paths: Sequence[str]) -> Collection[str]:
+        """Those of `paths` whose bytes are in a cloud, so that reading them would fetch them."""
+        return ()
 
     def follow(self, path: str) -> str:
         """The path inside the vault that an entry of kind `link` leads to."""

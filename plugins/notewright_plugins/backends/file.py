@@ -7,7 +7,7 @@ import re
 import stat
 import sys
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -94,6 +94,18 @@ class FileBackend(Backend):
             except OSError:
                 continue
             found[path] = Stat(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        return found
+
+    def undownloaded(self, paths: Sequence[str]) -> Collection[str]:
+        if sys.platform == "linux":
+            return ()
+        found = []
+        for path in paths:
+            with suppress(OSError):
+                status = os.lstat(self._full(path))
+                is_dataless = getattr(status, "st_flags", 0) & 0x40000000
+                if is_dataless or getattr(status, "st_file_attributes", 0) & 0x441000:
+                    found.append(path)
         return found
 
     def follow(self, path: str) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 import click
 
 from notewright._cli.session import Session, shared_options
+from notewright._cli.terminal import is_terminal
 from notewright._hooks import hookimpl
 
 
@@ -26,7 +27,7 @@ def serve(context: click.Context, names: tuple[str, ...], read_only: bool) -> No
     from notewright_plugins.server.toolbox import Toolbox
 
     toolbox = Toolbox(Session.of(context).settings, names, read_only=read_only)
-    if sys.stdin.isatty():
+    if is_terminal(sys.stdin):
         click.echo(f"Serving {len(toolbox.tools)} tools to an MCP client. Ctrl-D stops.", err=True)
 
     from notewright_plugins.server.protocol import serve_stdio  # the SDK takes a second to load

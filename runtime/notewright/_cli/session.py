@@ -10,6 +10,7 @@ import click
 
 from notewright import _limits
 from notewright._cli import output
+from notewright._cli.terminal import is_terminal
 from notewright._commit.pins import Controls
 from notewright._engine import Engine
 from notewright._errors import ValidationError
@@ -36,7 +37,7 @@ class Session:
     @property
     def has_person(self) -> bool:
         """Whether someone is at a terminal to read and to answer."""
-        return not self.wants_json and sys.stdin.isatty() and sys.stdout.isatty()
+        return not self.wants_json and is_terminal(sys.stdin) and is_terminal(sys.stdout)
 
     @cached_property
     def settings(self) -> Settings:
@@ -44,8 +45,8 @@ class Session:
 
     @cached_property
     def engine(self) -> Engine:
-        engine = Engine(self.settings, "human" if sys.stdin.isatty() else "script")
-        if sys.stderr.isatty():
+        engine = Engine(self.settings, "human" if is_terminal(sys.stdin) else "script")
+        if is_terminal(sys.stderr):
             engine.progress = output.show_progress
         return engine
 

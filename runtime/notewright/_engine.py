@@ -19,6 +19,7 @@ from notewright._packs import Packs
 from notewright._planning.call import Call, Context
 from notewright._planning.plan import Plan
 from notewright._plugins import Plugins
+from notewright._real_path import real_path
 from notewright._results import ReadResult, WriteResult
 from notewright._settings import GIVEN, Settings, vault_root
 from notewright._site import Site
@@ -52,7 +53,7 @@ class Engine:
         folder = self._folder(pack)
         with self._opening:
             if folder not in self._places:
-                real = folder.resolve()
+                real = real_path(folder)
                 if not real.is_dir():
                     raise ConfigError(
                         f"the vault {folder} is not a folder",
@@ -60,7 +61,7 @@ class Engine:
                     )
                 root = vault_root(real)
                 if root not in self._sites:
-                    self._sites[root] = Site(root, self.settings, self.plugins)
+                    self._sites[root] = Site(root, self.settings, self.plugins, folder)
                 self._places[folder] = self._sites[root], "/".join(real.relative_to(root).parts)
             return self._places[folder]
 

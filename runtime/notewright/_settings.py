@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from notewright._errors import ConfigError
 from notewright._frozen import frozen
+from notewright._real_path import real_path
 from notewright._settings_file import SettingsFile, expand, read_settings_file
 from notewright._text.globs import matches_any
 
@@ -120,12 +121,15 @@ class Settings:
 
     def bound_projects(self, root: Path | None) -> list[Project]:
         """The projects that the machine's file binds to the vault at `root`, or to any vault."""
-        return [
-            Project.at(self.machine.folder(folder), f"bound in {self.machine.path}")
-            for binding in self.machine.values.get("bind", ())
-            if root is None or vault_root(self.machine.folder(binding["vault"]).resolve()) == root
-            for folder in binding["projects"]
-        ]
+        projects = []
+        for binding in self.machine.values.get("bind", ()):
+            bound_root = vault_root(real_path(self.machine.folder(binding["vault"])))
+            if root is not None and real_path(root) != bound_root:
+                continue
+            for folder in binding["projects"]:
+                source = f"bound in {self.machine.path}"
+                projects.append(Project.at(self.machine.folder(folder), source))
+        return projects
 
     def backend_options(self, name: str) -> Mapping[str, Any]:
         options: Mapping[str, Any] = self.machine.values.get("backends", {}).get(name, {})

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ from notewright._commit.flag import Flag
 from notewright._errors import BackendError, NotewrightError
 from notewright._lazy import cached_property
 from notewright._packs import Packs
-from notewright._settings import Restrictions, Settings
+from notewright._settings import Restrictions, Settings, vault_root
 
 if TYPE_CHECKING:
     from notewright._commit.journal import Journal
@@ -23,8 +24,11 @@ _JOURNAL = "journal.sqlite"
 
 
 class Site:
-    def __init__(self, root: Path, settings: Settings, plugins: Plugins) -> None:
+    """`root` is spelled as on the disk; `typed` is the caller's name for it or a folder in it."""
+
+    def __init__(self, root: Path, settings: Settings, plugins: Plugins, typed: Path) -> None:
         self.root, self._settings = root, settings
+        self._typed_root = vault_root(typed.resolve())
         self.flag = Flag(root)
         self.projects = [*filter(None, [settings.project]), *settings.bound_projects(root)]
         self.packs = Packs(settings, self.projects)
@@ -41,8 +45,20 @@ class Site:
     @cached_property
     def state_folder(self) -> Path:
         """Outside the vault: its journal, and caches that can be deleted."""
-        key = hashlib.sha256(os.fsencode(os.path.normcase(self.root))).hexdigest()[:16]
-        return self._settings.state_folder / "vaults" / key
+        vaults = self._settings.state_folder / "vaults"
+        key = _folder_key(self.root)
+        # Release 0.1.0 made the key from the name as typed. Such a journal stays where it is, as
+        # a flag may name it, and a link leads the vault's other spellings to it.
+        link = vaults / f"{key}.link"
+        typed_key = _folder_key(self._typed_root)
+        if typed_key != key and os.path.exists(vaults / typed_key / _JOURNAL):
+            if not os.path.exists(vaults / key / _JOURNAL):
+                with suppress(OSError):
+                    link.symlink_to(typed_key)
+            return vaults / typed_key
+        if os.path.islink(link):
+            return vaults / os.readlink(link)
+        return vaults / key
 
     @cached_property
     def journal(self) -> Journal:
@@ -60,3 +76,8 @@ class Site:
         if "journal" in vars(self):
             self.journal.close()
         self.backend.close()
+
+
+def _folder_key(root: Path) -> str:
+    """Never changes: every vault's history is stored under it."""
+    return hashlib.sha256(os.fsencode(os.path.normcase(root))).hexdigest()[:16]

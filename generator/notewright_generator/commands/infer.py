@@ -17,6 +17,7 @@ from notewright._cli.session import Session, shared_options
 from notewright._errors import ConfigError, Fault, ValidationError, gather
 from notewright._hooks import hookimpl
 from notewright._plugins import entry_points
+from notewright._real_path import real_path
 from notewright._results import ReadResult
 from notewright._settings import PROJECT_FILE, Project
 from notewright._settings_file import SettingsFile, expand
@@ -32,7 +33,7 @@ def _project(session: Session) -> Project:
         del session.flags["project"]
     elif session.settings.project:
         return session.settings.project
-    if folder.resolve().is_relative_to(session.engine.place()[0].root):
+    if real_path(folder).is_relative_to(session.engine.place()[0].root):
         raise ConfigError(
             f"there is no {PROJECT_FILE}, and a new project here would be inside the vault",
             hint="Pass --project DIR with a folder outside the vault; it will be made.",
@@ -58,7 +59,7 @@ def _has_spec(project: Project | None, pack: str) -> bool:
 
 def _in_vault(folder: str, root: Path) -> str:
     """A shell completes a folder's whole path, so that is understood too."""
-    real = Path(folder).resolve()
+    real = real_path(folder)
     is_from_root = not Path(folder).is_absolute() and folder[:1] != "." and (root / folder).is_dir()
     if real.is_dir() and real.is_relative_to(root) and not is_from_root:
         return real.relative_to(root).as_posix()

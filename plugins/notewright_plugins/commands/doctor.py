@@ -18,6 +18,7 @@ from notewright._engine import Engine
 from notewright._errors import BackendError, Fault, NotewrightError, ProtectedError, gather
 from notewright._hooks import hookimpl
 from notewright._plugins import entry_points
+from notewright._real_path import real_path
 from notewright._settings import GIVEN, Choice, Project, Restrictions, Settings, vault_root
 from notewright._site import Site
 
@@ -78,7 +79,7 @@ class Examination:
             "source": _source(settings.backend, "--backend"),
         }
         if settings.vault:
-            folder = Path(settings.vault.value).resolve()
+            folder = real_path(settings.vault.value)
             report.vault = {
                 "folder": str(folder),
                 "root": str(vault_root(folder)),

@@ -26,6 +26,7 @@ from notewright._planning.call import Call
 from notewright._planning.gates import as_fault, findings_of
 from notewright._planning.rules import boundaries_linked_by, gates_for
 from notewright._planning.view import is_hidden, is_note
+from notewright._real_path import real_path
 from notewright._surfaces.stored import surface_faults
 from notewright._text.note import Note
 from notewright_plugins.index.listing import fault_of, list_files
@@ -84,7 +85,7 @@ def _chosen_notes(call: Call, given: Sequence[str], report: _Report) -> list[str
 def _in_vault(call: Call, given: Sequence[str], report: _Report) -> Iterator[str]:
     root, missing = call.site.root, []
     for name in given:
-        places = [Path(os.path.realpath(start / name)) for start in (Path(), root / call.base)]
+        places = [real_path(start / name) for start in (Path(), root / call.base)]
         existing = [place for place in places if os.path.lexists(place)]
         if not existing:
             missing.append(Fault("missing", "does not exist", path=name))

@@ -16,6 +16,7 @@ from notewright._commit.pins import Controls
 from notewright._errors import ValidationError
 from notewright._masking import mask
 from notewright._planning.view import is_hidden
+from notewright._real_path import real_path
 from notewright._results import ReadResult, WriteResult
 from notewright_plugins.handlers.health.history import METRICS
 from notewright_plugins.handlers.health.report import counted, summary_rows
@@ -42,7 +43,7 @@ class AuditTerminal(Terminal):
     ) -> None:
         engine, controls = session.engine, session.given_controls()
         site, base = engine.place(pack)
-        if extras["task_dir"] and _is_among_notes(extras["task_dir"].resolve(), site.root):
+        if extras["task_dir"] and _is_among_notes(real_path(extras["task_dir"]), site.root):
             raise click.UsageError(
                 "--task-dir would put its files among the notes; "
                 "give a folder outside the vault, or a hidden one such as .mz/task"

@@ -11,6 +11,7 @@ from typing import Any
 
 from notewright._errors import ConfigError, Fault, NotewrightError, ValidationError, gather
 from notewright._planning.call import Call
+from notewright._real_path import real_path
 from notewright._surfaces.paths import slot_text
 from notewright._text.names import avoid_device_name
 from notewright._text.template import Slot
@@ -91,5 +92,5 @@ def is_memory_project(call: Call, base: str, found: Sequence[str]) -> bool:
     if call.pack.marker_check == "memory.is_project" and call.base == base:
         return True
     with suppress(ConfigError):  # a broken file must not stop edits to an ordinary vault
-        return configured_root().resolve() == call.site.root / base
+        return real_path(configured_root()) == call.site.root / base
     return False

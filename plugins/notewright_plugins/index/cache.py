@@ -13,7 +13,7 @@ from typing import Any, Generic, TypeVar
 from notewright._backend import Stat
 from notewright._errors import Fault
 from notewright._planning.call import Call
-from notewright_plugins.index.database import with_database
+from notewright_plugins.index.database import Tables, checksum, require_intact, with_database
 from notewright_plugins.index.listing import fault_of, is_under
 
 Answer = TypeVar("Answer")
@@ -30,7 +30,7 @@ class Cache:
     name: str
     version: str
     value: Callable[[sqlite3.Connection, int, str, bytes], str]
-    tables: tuple[str, ...] = ()
+    tables: Tables = Tables()  # noqa: RUF009 - a tuple
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,8 @@ def consult(
         known = dict(database.execute("SELECT path, signature FROM files"))
         stale = [p for p in stored if known.pop(p, None) != hash(stats.get(p)) or not stats.get(p)]
         for path in known:
+            if not isinstance(path, str):
+                raise sqlite3.DatabaseError("a path is damaged")
             if any(is_under(path, folder) for folder in folders):
                 rows.remove(path)
         faults = list(rows.refresh(stale, lambda path: _signature(stats.get(path), now)))
@@ -86,13 +88,14 @@ def cached_json(
     """What `extract` makes of each of `paths`, in their order."""
 
     def ask(database: sqlite3.Connection) -> dict[str, Any]:
-        texts = dict(database.execute("SELECT path, value FROM files"))
+        texts = {}
+        for path, text, stored in database.execute("SELECT path, value, checksum FROM files"):
+            require_intact(path, text, stored)
+            texts[path] = text
         found = [path for path in paths if path in texts]
-        try:  # one large document decodes several times faster than many small ones
-            values = json.loads(f"[{','.join(map(texts.pop, found))}]")
-            return dict(zip(found, values, strict=True))
-        except (ValueError, TypeError) as error:
-            raise sqlite3.DatabaseError("a row is damaged") from error
+        # One large document decodes several times faster than many small ones.
+        values = json.loads(f"[{','.join(map(texts.pop, found))}]")
+        return dict(zip(found, values, strict=True))
 
     cache = Cache(name, version, lambda _database, _id, path, data: _encode(extract(path, data)))
     return consult(call, cache, paths, ask, folders)
@@ -135,8 +138,8 @@ class _Rows:
                 self.remove(path)
             value = self._cache.value(self._database, row, path, data)
             execute(
-                "INSERT INTO files VALUES (?, ?, ?, ?, ?)",
-                (row, path, signature(path), digest, value),
+                "INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)",
+                (row, path, signature(path), digest, value, checksum(path, value)),
             )
         for path in sorted(unseen):
             self.remove(path)

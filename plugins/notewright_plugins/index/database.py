@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from notewright import _text
 from notewright._commit.journal import private_file
@@ -28,22 +28,45 @@ _PASSING_TROUBLE = frozenset(
 )
 _FILES = (
     "CREATE TABLE files (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE,"
-    " signature INTEGER, digest BLOB NOT NULL, value TEXT NOT NULL)"
+    " signature INTEGER, digest BLOB NOT NULL, value TEXT NOT NULL, checksum INTEGER NOT NULL)"
 )
+# Besides SQLite's own errors: text that is not UTF-8, a value of another type, an absurd size.
+_SIGNS_OF_DAMAGE = (sqlite3.Error, ValueError, TypeError, OverflowError, MemoryError)
+_SEAL_NS = 2 * 10**9  # the coarsest time that a disk keeps
+
+
+class Tables(NamedTuple):
+    """An index's tables besides `files`: SQL that makes them, and SQL that fails on damage."""
+
+    creation: tuple[str, ...] = ()
+    checks: tuple[str, ...] = ()
+
+
+def checksum(path: str, value: str) -> int:
+    """Of a row of `files`. SQLite does not notice a changed byte in a value."""
+    return zlib.crc32(str.encode(path + value))
+
+
+def require_intact(path: str, value: str, stored_checksum: int) -> None:
+    """Have the index rebuilt unless this row is as it was written."""
+    if checksum(path, value) != stored_checksum:
+        raise sqlite3.DatabaseError("a row is damaged")
 
 
 def with_database(
-    path: Path, version: str, tables: tuple[str, ...], work: Callable[[sqlite3.Connection], Result]
+    path: Path, version: str, tables: Tables, work: Callable[[sqlite3.Connection], Result]
 ) -> Result:
     """Run `work` in one transaction; in memory where the file cannot be had."""
     stamp = zlib.crc32(f"{version} {_code_version()}".encode()) >> 1 or 1
     for _ in range(2):
         try:
             private_file(path)
-            return _run(path, stamp, tables, work)
+            result = _run(path, stamp, tables, work)
+            _seal(path)
+            return result
         except OSError:
             break
-        except sqlite3.DatabaseError as error:
+        except _SIGNS_OF_DAMAGE as error:  # a fault of our own recurs below, and is raised there
             if getattr(error, "sqlite_errorcode", 0) & 0xFF in _PASSING_TROUBLE:
                 break
             for leftover in (f"{path}-journal", path):
@@ -55,7 +78,7 @@ def with_database(
 def _run(
     path: Path | str,
     stamp: int,
-    tables: tuple[str, ...],
+    tables: Tables,
     work: Callable[[sqlite3.Connection], Result],
 ) -> Result:
     with closing(sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)) as database:
@@ -65,13 +88,42 @@ def _run(
         database.execute("BEGIN IMMEDIATE")
         (found,) = database.execute("PRAGMA user_version").fetchone()
         if found == 0:
-            for statement in (_FILES, *tables, f"PRAGMA user_version = {stamp}"):
+            for statement in (_FILES, *tables.creation, f"PRAGMA user_version = {stamp}"):
                 database.execute(statement)
-        elif found != stamp:
-            raise sqlite3.DatabaseError("another version wrote this index")
+        elif found != stamp or not _has_schema(database, tables):
+            raise sqlite3.DatabaseError("this index is damaged, or of another version")
+        elif not _is_sealed(path):
+            _check_through(database, tables)
         result = work(database)
         database.execute("COMMIT")
         return result
+
+
+def _has_schema(database: sqlite3.Connection, tables: Tables) -> bool:
+    stored = {sql for (sql,) in database.execute("SELECT sql FROM sqlite_master")}
+    return stored.issuperset((_FILES, *tables.creation))
+
+
+def _seal(path: Path) -> None:
+    """Give the file a round time, which any later write to it will change."""
+    with suppress(OSError):
+        status = path.stat()
+        if excess := status.st_mtime_ns % _SEAL_NS:
+            os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns - excess))
+
+
+def _is_sealed(path: Path | str) -> bool:
+    """False after a crash, or another program's write: only then is a slow check worth while."""
+    return os.stat(path).st_mtime_ns % _SEAL_NS == 0
+
+
+def _check_through(database: sqlite3.Connection, tables: Tables) -> None:
+    if database.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+        raise sqlite3.DatabaseError("the file is damaged")
+    for row in database.execute("SELECT path, value, checksum FROM files"):
+        require_intact(*row)
+    for statement in tables.checks:
+        database.execute(statement)
 
 
 @cache

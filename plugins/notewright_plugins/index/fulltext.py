@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 from notewright._planning.call import Call
@@ -16,21 +16,23 @@ from notewright._text.names import fold
 from notewright._text.note import Note
 from notewright._text.template import as_text, is_blank
 from notewright_plugins.index.cache import Cache, consult
+from notewright_plugins.index.database import Tables, require_intact
 from notewright_plugins.index.graph import read_leniently
 from notewright_plugins.index.listing import excluded_by_app, list_files
 from notewright_plugins.index.query import excerpt, match_expression, mentions, terms_of
 from notewright_plugins.index.words import searchable
 
-_TABLES = (
+_CREATION = (
     "CREATE VIRTUAL TABLE words USING fts5(title, properties, body,"
     " tokenize = \"porter unicode61 remove_diacritics 2 categories 'L* N* M* Co'\")",
     "CREATE TRIGGER forget AFTER DELETE ON files BEGIN DELETE FROM words WHERE rowid = old.id; END",
 )
+_TABLES = Tables(_CREATION, checks=("INSERT INTO words (words) VALUES ('integrity-check')",))
 _RANKED = (
-    "SELECT path, -bm25(words, 8, 2, 1) AS score, value FROM words"
+    "SELECT path, -bm25(words, 8, 2, 1) AS score, value, checksum FROM words"
     " JOIN files ON id = words.rowid WHERE words MATCH ? ORDER BY score DESC, path"
 )
-_LISTED = "SELECT path, 0.0, value FROM files ORDER BY path"
+_LISTED = "SELECT path, 0.0, value, checksum FROM files ORDER BY path"
 
 
 @dataclass(frozen=True)
@@ -66,18 +68,24 @@ def search(
     shows_excluded = bool(folder) and is_excluded(f"{folder}/")
     prefix = f"{folder}/" if folder else ""
 
-    def ask(database: sqlite3.Connection) -> dict[str, float]:
-        words = match_expression(terms, any_word=any_word)
-        rows = database.execute(_RANKED, [words]) if terms else database.execute(_LISTED)
-        shown = (
-            (path, score)
-            for path, score, labels in rows
-            if path.startswith(prefix)
+    def is_shown(path: str, labels: str) -> bool:
+        return (
+            path.startswith(prefix)
             and all((label in labels) == has for has, label in conditions)
             and (shows_excluded or not is_excluded(path))
         )
-        best = dict(islice(shown, min(limit, len(paths)) or None))
-        rows.close()
+
+    def ask(database: sqlite3.Connection) -> dict[str, float]:
+        words = match_expression(terms, any_word=any_word)
+        rows = database.execute(_RANKED, [words]) if terms else database.execute(_LISTED)
+        best = {}
+        with closing(rows):
+            for path, score, labels, checksum in rows:
+                require_intact(path, labels, checksum)
+                if is_shown(path, labels):
+                    best[path] = score
+                    if len(best) == limit:
+                        break
         return best
 
     scores = consult(call, Cache("search", "1", _index, _TABLES), paths, ask, [folder]).answer

@@ -13,6 +13,7 @@ from notewright._settings_file import expand
 from notewright._text.names import fold
 from notewright.plugin import Backend, Entry, Stat
 from notewright_plugins.backends.file import FileBackend
+from notewright_plugins.backends.outcome import Outcomes, is_listed
 
 TEXT = {"type": "string", "minLength": 1}
 COMMAND = {"type": "array", "items": {"type": "string"}, "minItems": 1}
@@ -29,6 +30,8 @@ class BesideFolder(Backend):
     def __init__(self, root: Path, options: Mapping[str, Any]) -> None:
         super().__init__(root, options)
         self.folder = FileBackend(root, {})
+        self.seconds: float = options.get("timeout", DEFAULT_SECONDS)
+        self.outcomes = Outcomes(self.folder, self.seconds)
 
     def list_folder(self, folder: str) -> Sequence[Entry]:
         return self.folder.list_folder(folder)
@@ -57,16 +60,11 @@ class BesideFolder(Backend):
             raise found
         return found
 
-    def is_listed(self, path: str) -> bool:
-        """Whether there is anything of exactly this spelling, even on a disk that ignores case."""
-        folder, _, name = path.rpartition("/")
-        return any(entry.name == name for entry in self.list_folder(folder))
-
     def require_movable(self, source: str, target: str) -> None:
-        if not self.is_listed(source):
+        if not is_listed(self.folder, source):
             raise drifted(source, b"", None)
         is_respelling = fold(source) == fold(target)
-        if self.is_listed(target) if is_respelling else self.stat([target])[target]:
+        if is_listed(self.folder, target) if is_respelling else self.stat([target])[target]:
             raise drifted(target, None, b"")
 
 

@@ -25,6 +25,7 @@ REAL_SERVERS = {
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "every_backend: runs only if chosen with -m every_backend")
+    config.addinivalue_line("markers", "spaced: keeps the pause between calls of Obsidian's CLI")
 
 
 def pytest_collection_modifyitems(config, items):
@@ -108,7 +109,9 @@ class StandIn:
 
 
 @pytest.fixture
-def obsidian(app_port, tmp_path):
+def obsidian(app_port, tmp_path, monkeypatch, request):
+    if not request.node.get_closest_marker("spaced"):
+        monkeypatch.setattr("notewright_plugins.backends.obsidian_cli.program._PAUSE_SECONDS", 0)
     return StandIn(app_port, tmp_path)
 
 
@@ -156,6 +159,12 @@ def append():
         return vault._engine.batch(steps, Controls(execute=True))
 
     return in_one_transaction
+
+
+@pytest.fixture
+def history():
+    """`history(vault)` is the ids of the writes that the vault's history lists."""
+    return lambda vault: [entry["id"] for entry in vault._engine.history().data["entries"]]
 
 
 @pytest.fixture

@@ -98,6 +98,27 @@ class TestRealServers:
         found = McpBackend(root, reach("mcpvault", root)[1]).read(["a.md "])
         assert isinstance(found["a.md "], UnreadableError)
 
+    @pytest.mark.parametrize(
+        ("way", "linking"), [("mcpvault", ["b.md"]), ("filesystem", [" lead.md", "b.md"])]
+    )
+    def test_a_name_that_starts_with_a_space_stops_no_other(
+        self, root, reach, open_vault, way, linking
+    ):
+        write_files(root, {" lead.md": "[[a]]", "a.md": "", "b.md": "[[a]]"})
+        result = open_vault(*reach(way, root)).run("notes", "backlinks", {"note": "a"})
+        assert [hit["path"] for hit in result.data["hits"]] == linking
+
+    def test_no_change_goes_to_the_trimmed_name(self, root, reach):
+        write_files(root, {" lead.md": "same", "lead.md": "same", "a.md": ""})
+        before, backend = snapshot(root), McpBackend(root, reach("mcpvault", root)[1])
+        with pytest.raises(UnreadableError):
+            backend.write(" lead.md", b"new", b"same")
+        with pytest.raises(UnreadableError):
+            backend.remove(" lead.md", b"same")
+        with pytest.raises(UnreadableError):
+            backend.move("a.md", " b.md")
+        assert snapshot(root) == before
+
     def test_what_a_server_cannot_do_is_refused_up_front(self, root, notes, reach, open_vault):
         vault = open_vault(*reach("mcpvault", root))
         with pytest.raises(BackendError, match="start with a dot"):
@@ -106,7 +127,7 @@ class TestRealServers:
 
 
 class TestFailures:
-    @pytest.mark.parametrize("fault", ["die", "die after", "tear", "shapeless", "lie", "refuse"])
+    @pytest.mark.parametrize("fault", ["die", "tear", "shapeless", "lie", "refuse"])
     def test_in_the_second_write(self, root, notes, faulty, open_vault, append, fault):
         vault = open_vault("mcp", faulty(writes=[None, fault]))
         with pytest.raises(BackendError):
@@ -115,6 +136,19 @@ class TestFailures:
         assert append(vault, "a.md", "b.md").executed
         vault._engine.close()
         assert faulty.running() == []
+
+    def test_a_write_that_lands_with_no_answer_counts(
+        self, root, notes, faulty, open_vault, append, history
+    ):
+        vault = open_vault("mcp", faulty(writes=["die after"]))
+        append(vault, "a.md")
+        assert ((root / "a.md").read_text().count("added"), len(history(vault))) == (1, 1)
+
+    def test_a_note_that_the_server_has_wrong_fails_alone(self, root, notes, faulty):
+        backend = McpBackend(root, faulty(reads=["lie", None, *["lie"] * 4]))
+        found = backend.read(["a.md", "b.md"])
+        backend.close()
+        assert (type(found["a.md"]), found["b.md"]) == (BackendError, notes["b.md"])
 
     @pytest.mark.parametrize("faults", [{"start": "garbage"}, {"writes": ["hang"]}], ids=str)
     def test_no_answer(self, root, notes, faulty, open_vault, append, faults, capfd):

@@ -5,12 +5,13 @@ import ipaddress
 import json
 import socket
 import threading
+import unicodedata
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
-from notewright import BackendError, ConfigError
+from notewright import BackendError, ConfigError, UnreadableError
 from notewright.testing._checks import CHECKS, Scratch
 from notewright_plugins.backends.mcp import McpBackend
 from support import snapshot, write_files
@@ -51,6 +52,7 @@ def plugin_like(served):
 
     @server.tool()
     def vault_read(path: str) -> str:
+        path = unicodedata.normalize("NFC", path)
         if not (served.root / path).is_file():
             raise ToolError(f"File not found: {path}")
         text = (served.root / path).read_bytes().decode("utf-8-sig", errors="replace")
@@ -58,7 +60,9 @@ def plugin_like(served):
 
     @server.tool()
     def vault_write(path: str, content: str) -> str:
-        write_files(served.root, {path: content})
+        served.may_write.wait()
+        write_files(served.root, {unicodedata.normalize("NFC", path): content})
+        served.has_written.set()
         return "OK"
 
     @server.tool()
@@ -99,6 +103,8 @@ def served(tmp_path_factory):
 @pytest.fixture
 def options(served, root, monkeypatch):
     served.root = root
+    served.may_write, served.has_written = threading.Event(), threading.Event()
+    served.may_write.set()
     monkeypatch.setenv("OBSIDIAN_API_KEY", KEY)
     return {"profile": "local-rest-api", "url": served.url, "certificate": served.certificate}
 
@@ -117,6 +123,32 @@ def test_a_bom_that_the_server_drops_is_kept(root, options, open_vault, append):
     write_files(root, {"a.md": "\ufeffone\r\n"})
     append(open_vault("mcp", options), "a.md")
     assert (root / "a.md").read_bytes().startswith("\ufeffone\r\n".encode())
+
+
+def test_a_name_that_the_app_would_compose_is_unreadable_alone(root, options, open_vault):
+    decomposed = "cafe\u0301.md"
+    write_files(root, {decomposed: "[[a]]", "a.md": "", "b.md": "[[a]]"})
+    before = snapshot(root)
+    result = open_vault("mcp", options).run("notes", "backlinks", {"note": "a"})
+    assert [hit["path"] for hit in result.data["hits"]] == ["b.md"]
+    with pytest.raises(UnreadableError):
+        McpBackend(root, options).write(decomposed, b"new", b"[[a]]")
+    assert snapshot(root) == before
+
+
+def test_a_write_that_lands_after_its_time_out_gets_into_the_history(
+    root, options, served, open_vault, append, history
+):
+    write_files(root, {"a.md": "one\n"})
+    vault = open_vault("mcp", options | {"timeout": 4})
+    served.may_write.clear()
+    try:
+        with pytest.raises(BackendError, match="may still land"):
+            append(vault, "a.md")
+    finally:
+        served.may_write.set()
+    assert served.has_written.wait(30)
+    assert ((root / "a.md").read_text().count("added"), len(history(vault))) == (1, 1)
 
 
 def test_an_unknown_certificate_is_not_trusted(root, options):

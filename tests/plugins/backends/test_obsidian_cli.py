@@ -1,9 +1,11 @@
 import random
 import time
+from itertools import pairwise
 
 import pytest
 
 from notewright import BackendError, ConfigError, ConflictError
+from notewright._commit.pins import Controls
 from notewright_plugins.backends.obsidian_cli import ObsidianCliBackend
 from notewright_plugins.backends.obsidian_cli.requests import Request
 from support import snapshot, write_files
@@ -81,7 +83,7 @@ def test_a_write_lands_once_despite(obsidian, root, open_vault, append, setup):
 
 
 @pytest.mark.parametrize(
-    "faults", [["tear"], ["refuse"], ["lie"], ["vanish"] * 2, ["nonsense"] * 2], ids=str
+    "faults", [["tear"], ["refuse"], ["lie"], ["vanish"] * 3, ["garbled data"] * 3], ids=str
 )
 def test_a_failed_second_write_takes_back_the_first(obsidian, root, open_vault, append, faults):
     write_files(root, NOTES)
@@ -103,6 +105,75 @@ def test_a_call_that_hangs_is_ended_and_cannot_land_later(
     assert not any(is_running(call["pid"]) for call in obsidian.calls)
     assert "too late" in obsidian.run("wake").stdout
     assert snapshot(root) == before
+
+
+class TestAnUnknownOutcome:
+    ADDED = "first note\n\nadded\n"
+
+    @pytest.fixture(autouse=True)
+    def _notes(self, root):
+        write_files(root, NOTES)
+
+    @pytest.mark.parametrize(
+        "faults",
+        [
+            ["late"] * 3,
+            ["queued"],
+            ["queued", "vanish", "vanish"],
+            ["garbled data"],
+            ["garbled code"],
+        ],
+        ids=str,
+    )
+    def test_a_write_that_lands_is_in_the_history(
+        self, obsidian, root, open_vault, append, history, faults
+    ):
+        vault = open_vault("obsidian-cli", obsidian.set_up(root, faults=faults))
+        append(vault, "a.md")
+        assert (root / "a.md").read_text() == self.ADDED
+        (written,) = history(vault)
+        vault._engine.undo(written, Controls(execute=True))
+        assert (root / "a.md").read_text() == NOTES["a.md"]
+
+    @pytest.mark.parametrize("fault", ["garbled data", "garbled code"])
+    def test_what_is_garbled_is_never_written(self, obsidian, root, fault):
+        backend = ObsidianCliBackend(root, obsidian.set_up(root, faults=[fault] * 3))
+        with pytest.raises(BackendError, match="garbled"):
+            backend.write("c.md", b"a new note", None)
+        assert not (root / "c.md").exists()
+
+    @pytest.mark.parametrize("fault", ["garbled data", "vanish", "silent"])
+    def test_a_piece_is_sent_again(self, obsidian, root, fault):
+        backend = ObsidianCliBackend(root, obsidian.set_up(root, pieces=[None, fault, fault]))
+        backend.write("c.md", JAPANESE[:2000].encode(), None)
+        assert (root / "c.md").read_text("utf-8") == JAPANESE[:2000]
+
+    def test_a_write_that_is_given_up_cannot_land(
+        self, obsidian, root, open_vault, append, history
+    ):
+        vault = open_vault("obsidian-cli", obsidian.set_up(root, faults=["held"] * 3))
+        with pytest.raises(BackendError, match="said nothing"):
+            append(vault, "a.md")
+        assert "withdrawn" in obsidian.run("wake").stdout
+        assert ((root / "a.md").read_text(), history(vault)) == (NOTES["a.md"], [])
+
+    def test_one_that_cannot_be_withdrawn_is_settled_by_a_later_call(
+        self, obsidian, root, open_vault, append, history
+    ):
+        vault = open_vault("obsidian-cli", obsidian.set_up(root, faults=["held"] * 3, deaf=True))
+        with pytest.raises(BackendError, match="may still land"):
+            append(vault, "a.md")
+        with pytest.raises(BackendError, match="may still land"):
+            append(vault, "a.md")
+        obsidian.run("wake")
+        assert ((root / "a.md").read_text(), len(history(vault))) == (self.ADDED, 1)
+
+
+@pytest.mark.spaced
+def test_calls_are_spaced(obsidian, root):
+    ObsidianCliBackend(root, obsidian.set_up(root)).write("a.md", b"x", None)
+    gaps = [later["at"] - earlier["at"] for earlier, later in pairwise(obsidian.calls)]
+    assert min(gaps) >= 100  # milliseconds; a slow machine only widens them
 
 
 def test_typing_at_the_last_moment_is_kept(obsidian, root, open_vault, append):

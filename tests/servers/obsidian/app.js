@@ -4,6 +4,8 @@
 //   state     "not running", "disabled", "hung" or "other program"
 //   noisy     an old installer's start-up lines come first
 //   faults    what goes wrong with each script that changes a file, in turn
+//   pieces    the same for each script that only brings a piece of a request
+//   deaf      a script that withdraws a request vanishes
 const fs = require('fs');
 const net = require('net');
 const paths = require('path');
@@ -14,6 +16,13 @@ const NOISE = '\n2031-01-09 10:30:00 Loading updated app package /opt/obsidian.a
   'Your Obsidian installer is out of date. Please download the latest installer.\n';
 const memories = new Map();
 class Crash extends Error {}
+
+const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+// Each leaves a script that still runs.
+const GARBLED = {
+  'garbled data': (code) => code.replace(/(pieces\[\d+\]='.{8})(.)/, (_, kept, c) => kept + (c === 'A' ? 'B' : 'A')),
+  'garbled code': (code) => code.replace('cut + 1', 'cut + 3'),
+};
 
 function makeApp(root, fault) {
   const full = (path) => paths.join(root, path);
@@ -50,6 +59,7 @@ function makeApp(root, fault) {
     },
     modifyBinary: async (file, data) => store(file.path, data),
     process: async (file, change) => {
+      if (fault === 'queued') await sleep(1500);
       if (fault === 'typing') fs.appendFileSync(full(file.path), 'typed\n');
       const old = fs.readFileSync(full(file.path), 'utf8').replace(/^\ufeff/, '');
       const changed = change(old);
@@ -64,10 +74,17 @@ function makeApp(root, fault) {
 const unescaped = (text) => text.replaceAll('\\n', '\n').replaceAll('\\t', '\t');
 
 async function evaluate(code, root, setup, memory) {
-  const fault = code.includes('getBasePath') ? setup.faults?.[memory.changes++] : undefined;
+  const isWithdrawal = code.includes('withdrawn');
+  if (isWithdrawal && setup.deaf) return '';
+  const isChange = code.includes('getBasePath');
+  const fault = isChange ? setup.faults?.[memory.changes++] : !isWithdrawal && setup.pieces?.[memory.pieces++];
+  code = GARBLED[fault]?.(code) ?? code;
   const run = () => new Function('app', `return ${unescaped(code)}`)(makeApp(root, fault));
   if (code.includes('\n')) return 'Error: Invalid or unexpected token';
   if (fault === 'hang') return (memory.stuck = run), NEVER;
+  if (fault === 'held') return (memory.stuck = run), '';
+  if (fault === 'late') return setTimeout(run, 150), '';
+  if (fault === 'queued') return run(), '';
   if (fault === 'vanish') return '';
   if (fault === 'nonsense') return '=> \ufffd[object Object]';
   if (fault === 'lie') return `=> ${/return '(\w+) '/.exec(code)[1]} done`;
@@ -127,8 +144,8 @@ async function answer(folder, words, setup, memory) {
 async function serve(link, request) {
   const [pid, folder, setupPath, ...words] = request.split('\0');
   const setup = JSON.parse(fs.readFileSync(setupPath));
-  fs.appendFileSync(`${setupPath}.calls`, `${JSON.stringify({ pid: Number(pid), words })}\n`);
-  if (!memories.has(setupPath)) memories.set(setupPath, { changes: 0, opened: new Set() });
+  fs.appendFileSync(`${setupPath}.calls`, `${JSON.stringify({ pid: Number(pid), words, at: performance.now() })}\n`);
+  if (!memories.has(setupPath)) memories.set(setupPath, { changes: 0, pieces: 0, opened: new Set() });
   let said;
   try {
     said = await answer(folder, words, setup, memories.get(setupPath));

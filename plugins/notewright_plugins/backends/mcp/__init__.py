@@ -25,6 +25,7 @@ from notewright.plugin import Backend, Entry, hookimpl
 from notewright_plugins.backends import beside
 from notewright_plugins.backends.mcp.address import address_of
 from notewright_plugins.backends.mcp.profile import Profile
+from notewright_plugins.backends.outcome import Files, is_listed
 
 if TYPE_CHECKING:
     from notewright_plugins.backends.mcp.connection import Answer, Connection
@@ -84,12 +85,12 @@ class McpBackend(beside.BesideFolder):
         return super().list_folder(folder)
 
     def read(self, paths: Sequence[str]) -> Mapping[str, bytes | NotewrightError | None]:
+        in_doubt = self.outcomes.in_doubt()
         found: dict[str, bytes | NotewrightError | None] = {}
-        for start in range(0, len(paths), _SIDE_BY_SIDE):
-            batch = paths[start : start + _SIDE_BY_SIDE]
-            found |= {path: error for path in batch if (error := self._out_of_reach(path))}
-            found |= self._read_together([path for path in batch if path not in found])
-        return found
+        for path in paths:
+            if error := in_doubt.get(path) or self._out_of_reach(path):
+                found[path] = error
+        return found | self._read_served([path for path in paths if path not in found])
 
     def write(self, path: str, data: bytes, expected: bytes | None) -> None:
         try:
@@ -102,19 +103,23 @@ class McpBackend(beside.BesideFolder):
         # As late as can be: no server that a profile describes compares for us.
         if (found := self.on_disk(path)) != expected:
             raise beside.drifted(path, expected, found)
-        self._change("write", path, text=text)
+        self._change("write", path, {path: data}, text=text)
 
     def move(self, source: str, target: str) -> None:
         self.require_movable(source, target)
+        for path in (source, target):
+            self._require_sendable(path)
         self._make_folder_of(target)
-        self._change("move", source, target=self._as_served(target))
-        if self.is_listed(source):
+        moved = {source: None, target: self.on_disk(source)}
+        self._change("move", source, moved, target=self._as_served(target))
+        if is_listed(self.folder, source):
             raise BackendError(f"the MCP server says that it moved {source}, which is still there")
 
     def remove(self, path: str, expected: bytes) -> None:
+        self._require_sendable(path)
         if (found := self.on_disk(path)) != expected:
             raise beside.drifted(path, expected, found)
-        self._change("remove", path)
+        self._change("remove", path, {path: None})
 
     def close(self) -> None:
         connection, self._connection = self._connection, None
@@ -127,9 +132,7 @@ class McpBackend(beside.BesideFolder):
         with self._in_use:
             if self._connection is None or not self._connection.is_open:
                 self.close()
-                made = Connection(
-                    self._address, self.options.get("timeout", beside.DEFAULT_SECONDS)
-                )
+                made = Connection(self._address, self.seconds)
                 try:
                     self._require_this_vault(made)
                 except BaseException:
@@ -159,21 +162,34 @@ class McpBackend(beside.BesideFolder):
             message = f"{server} does not serve {self.root}: it does not list {absent}"
             raise BackendError(message, hint=_SAME_FOLDER)
 
-    def _read_together(self, paths: list[str]) -> dict[str, bytes | NotewrightError | None]:
+    def _read_served(self, paths: list[str]) -> dict[str, bytes | NotewrightError | None]:
+        """A note on which the server and the disk keep differing is an error for it alone."""
+        found = self._read_agreed(paths)
+        for pause in _CATCHING_UP:
+            paths = [path for path in paths if path not in found]
+            if not paths:
+                return found
+            time.sleep(pause)
+            found |= self._read_agreed(paths)
+        with self._in_use:
+            self._require_this_vault(self._connected())  # an app can turn to another
+        for path in paths:
+            message = f"the MCP server does not have the {path} that is in {self.root}"
+            found.setdefault(path, BackendError(message, hint=_SAME_FOLDER))
+        return found
+
+    def _read_agreed(self, paths: list[str]) -> dict[str, bytes | NotewrightError | None]:
+        """Leaves out the notes of which the server has something else than the disk."""
         found: dict[str, bytes | NotewrightError | None] = {}
-        for pause in (*_CATCHING_UP, None):
-            for path, answer in zip(paths, self._ask_for(paths), strict=True):
+        for start in range(0, len(paths), _SIDE_BY_SIDE):
+            batch = paths[start : start + _SIDE_BY_SIDE]
+            for path, answer in zip(batch, self._ask_for(batch), strict=True):
                 stored = self.folder.read([path])[path]
                 if isinstance(stored, NotewrightError) or self._agrees(answer, stored):
                     found[path] = stored
                 elif answer.is_error and not self._says_missing(answer):
                     found[path] = _unreadable(path, f"the MCP server says {_words(answer)}")
-            if not (paths := [path for path in paths if path not in found]):
-                return found
-            if pause is not None:
-                time.sleep(pause)
-        message = f"the MCP server does not have the {paths[0]} that is in {self.root}"
-        raise BackendError(message, hint=_SAME_FOLDER)
+        return found
 
     def _ask_for(self, paths: Sequence[str]) -> list[Answer]:
         calls = [self._profile.tools["read"].call(path=self._as_served(path)) for path in paths]
@@ -183,8 +199,7 @@ class McpBackend(beside.BesideFolder):
                 return connection.call(calls)
             except BackendError:
                 # A server may have ended while it was idle. One that hangs gets no second turn.
-                seconds = self.options.get("timeout", beside.DEFAULT_SECONDS)
-                if connection is not known or time.monotonic() - began >= seconds:
+                if connection is not known or time.monotonic() - began >= self.seconds:
                     raise
             return self._connected().call(calls)
 
@@ -211,7 +226,11 @@ class McpBackend(beside.BesideFolder):
         if is_hidden(path) and not self._profile.hidden:
             return incapable(["hidden"])
         trimmed = path.rstrip() if self._top else path.strip()
-        if path != trimmed or "\\" in path or path != path.encode(errors="replace").decode():
+        if (
+            path != self._profile.tidied(trimmed)
+            or "\\" in path
+            or path != path.encode(errors="replace").decode()
+        ):
             return _unreadable(path, "an MCP server would take its name for another")
         if (status := self.stat([path])[path]) and status.size > self._profile.max_bytes:
             return self._too_large(path)
@@ -231,16 +250,24 @@ class McpBackend(beside.BesideFolder):
     def _make_folder_of(self, path: str) -> None:
         folder = path.rpartition("/")[0]
         if "make_folder" in self._profile.tools and not self.stat([folder])[folder]:
-            self._change("make_folder", folder)
+            self._change("make_folder", folder, {})
 
-    def _change(self, job: str, path: str, **values: str) -> None:
-        """Never tried twice: after a failure, the runtime reads what came of it."""
+    def _change(self, job: str, path: str, new: Files, **values: str) -> None:
+        """Never tried twice, as no server compares. Without an answer, the disk must show `new`."""
         call = self._profile.tools[job].call(path=self._as_served(path), **values)
         with self._in_use:
             self._require_tools(self._connected(), self._profile.tools)
             if self._may_be_a_copy and self._connected() is not self._proven:
                 self._prove_same_folder()
-            (answer,) = self._connected().call([call])
+            connection = self._connected()
+            try:
+                (answer,) = connection.call([call])
+            except BackendError:
+                if new and self.outcomes.lands(new):
+                    return
+                if "url" in self.options:  # a server that we started has been killed by now
+                    self.outcomes.leave_open(new)
+                raise
         if answer.is_error:
             raise BackendError(f"the MCP server's {call[0]} failed for {path}: {_words(answer)}")
 
@@ -250,7 +277,7 @@ class McpBackend(beside.BesideFolder):
         name, data = f"notewright-probe-{os.urandom(6).hex()}.md", b"You can delete this.\n"
         self.folder.write(name, data, None)
         try:
-            if isinstance(found := self._read_together([name])[name], NotewrightError):
+            if isinstance(found := self._read_served([name])[name], NotewrightError):
                 raise BackendError(found.message, hint=_SAME_FOLDER)
         finally:
             self.folder.remove(name, data)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,6 +33,7 @@ _SCHEMA = table(
         "description": TEXT,
         "paths": {"enum": ["absolute", "relative"]},
         "hidden": {"type": "boolean"},
+        "tidies_names": {"type": "array", "items": {"enum": ["spaces", "unicode"]}},
         "key_variable": TEXT,
         "max_bytes": {"type": "integer", "minimum": 1},
         **{job: table(_CALL, "tool", "arguments") for job in _PLACEHOLDERS},
@@ -61,6 +63,7 @@ class Profile:
     description: str = ""
     paths: str = "relative"
     hidden: bool = False
+    tidies_names: Sequence[str] = ()
     key_variable: str | None = None
     max_bytes: int = 8 * 2**20  # a message over 10 MiB ends the connection of most servers
 
@@ -79,6 +82,14 @@ class Profile:
         if faults := list(_placeholder_faults(tools, str(path))):
             raise gather(ConfigError, faults, 'Write a placeholder in quotes: "{path}".')
         return cls(path.stem, tools, **values)
+
+    def tidied(self, path: str) -> str:
+        """The path that the server would take `path` for."""
+        if "spaces" in self.tidies_names:
+            path = path.strip()
+        if "unicode" in self.tidies_names:
+            path = unicodedata.normalize("NFC", path).replace("\N{NO-BREAK SPACE}", " ")
+        return path
 
 
 def settings_path(text: str) -> Path:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import threading
 import time
 from collections.abc import Mapping, Sequence
@@ -14,16 +15,19 @@ from notewright.plugin import Backend, Entry, hookimpl
 from notewright_plugins.backends import beside
 from notewright_plugins.backends.obsidian_cli.program import (
     NoAnswerError,
+    NotRunningError,
     OpenVault,
     Program,
     quoted,
 )
 from notewright_plugins.backends.obsidian_cli.requests import Request, Step
+from notewright_plugins.backends.outcome import Files
 
 _OPTIONS = beside.table(
     {"command": beside.COMMAND, "vault": beside.TEXT, "timeout": beside.SECONDS}
 )
-_Files = dict[str, bytes | None]
+_TRIES = 3
+_OUTCOME = re.compile(r"done|conflict|withdrawn|failed .*")
 
 
 class ObsidianCliBackend(beside.BesideFolder):
@@ -38,7 +42,7 @@ class ObsidianCliBackend(beside.BesideFolder):
         super().__init__(root, options)
         beside.require_fit(options, _OPTIONS, f"[backends.{name}]")
         command = beside.command_for(options.get("command", ["obsidian"]), root)
-        self._program = Program(command, root, options.get("timeout", beside.DEFAULT_SECONDS))
+        self._program = Program(command, root, self.seconds)
         self._vault: OpenVault | None = None
         self._one_call = threading.RLock()
 
@@ -58,7 +62,8 @@ class ObsidianCliBackend(beside.BesideFolder):
 
     def read(self, paths: Sequence[str]) -> Mapping[str, bytes | NotewrightError | None]:
         self.probe()
-        return self.folder.read(paths)
+        in_doubt = self.outcomes.in_doubt()
+        return {path: in_doubt.get(path, data) for path, data in self.folder.read(paths).items()}
 
     def write(self, path: str, data: bytes, expected: bytes | None) -> None:
         self._change(Request.write(path, data, expected), {path: expected}, {path: data})
@@ -72,46 +77,76 @@ class ObsidianCliBackend(beside.BesideFolder):
     def remove(self, path: str, expected: bytes) -> None:
         self._change(Request("remove", path, expected, path, {}), {path: expected}, {path: None})
 
-    def _change(self, request: Request, old: _Files, new: _Files) -> None:
-        """Whatever the app answers, the disk says what happened: read it before any retry."""
+    def _change(self, request: Request, old: Files, new: Files) -> None:
+        """Whatever the app answers, the disk says whether the change was made."""
         path = request.path
         with self._one_call:
-            if (found := self._found(old)) != old:
+            found = self.outcomes.found(old)
+            if found != old:
                 raise beside.drifted(path, old[path], found[path])
-            for may_retry in (True, False):
-                answer = self._send(request)
-                found = self._found(old)
-                # A retry that meets the new bytes has met its own first try.
-                if found == new and not (answer == "conflict" and may_retry):
-                    return
-                if answer == "conflict":
-                    raise beside.drifted(path, old[path], found[path])
-                if isinstance(answer, NoAnswerError):
-                    raise answer
-                if answer.startswith("failed "):
-                    raise BackendError(f"Obsidian could not change {path}: {quoted(answer[7:])}")
-                if answer == "done" or found != old or not may_retry:
-                    message = f"{path} was not changed as asked; Obsidian said {quoted(answer)}"
-                    raise BackendError(message)
+            *pieces, last = request.steps(self.probe().base)
+            for piece in pieces:
+                self._stage(piece, path)
+            answer = self._carry_out(last, new)
+            found = self.outcomes.found(old)
+        if answer == "conflict":
+            raise beside.drifted(path, old[path], found[path])
+        if found == new:
+            return
+        if answer.startswith("failed "):
+            raise BackendError(f"Obsidian could not change {path}: {quoted(answer[7:])}")
+        raise BackendError(f"{path} was not changed as asked; Obsidian said {quoted(answer)}")
 
-    def _found(self, files: _Files) -> _Files:
-        is_move = len(files) > 1  # which may change only the case of a name
-        return {p: None if is_move and not self.is_listed(p) else self.on_disk(p) for p in files}
+    def _stage(self, piece: Step, path: str) -> None:
+        """A piece has its own place in the app's memory, so sending it again does no harm."""
+        for _ in range(_TRIES):
+            answer = self._evaluate(piece)
+            if answer == "done":
+                return
+        raise BackendError(f"sent a part of {path}, Obsidian said {quoted(answer)}")
 
-    def _send(self, request: Request) -> str | NoAnswerError:
-        *staging, last = request.steps(self.probe().base)
-        for step in staging:  # a piece has its own place, so sending it twice does no harm
-            if self._evaluate(step) != "done" and (answer := self._evaluate(step)) != "done":
-                raise BackendError(f"sent a part of {request.path}, Obsidian said {quoted(answer)}")
+    def _carry_out(self, step: Step, new: Files) -> str:
+        """The outcome of a request's last step. The app runs it once, however often it is sent."""
+        for _ in range(_TRIES):
+            try:
+                answer = self._evaluate(step)
+            except NoAnswerError as error:
+                return self._give_up(step, new, error)
+            if _OUTCOME.fullmatch(answer):
+                return answer
+            if self.outcomes.lands(new):
+                return "done"
+        silence = BackendError(f"asked {_TRIES} times for a change, Obsidian said {quoted(answer)}")
+        return self._give_up(step, new, silence)
+
+    def _give_up(self, step: Step, new: Files, failure: BackendError) -> str:
+        """Raise `failure`, unless the request turns out to have run."""
+        if self.outcomes.found(new) == new:
+            return "done"
+        answer = self._withdraw(step)
+        if answer == "withdrawn":
+            if self.outcomes.found(new) == new:  # by an app that has ended since
+                return "done"
+            raise failure
+        if _OUTCOME.fullmatch(answer):
+            return answer
+        if self.outcomes.lands(new):
+            return "done"
+        self.outcomes.leave_open(new)
+        raise failure
+
+    def _withdraw(self, step: Step) -> str:
         try:
-            return self._evaluate(last)
-        except NoAnswerError as error:
-            return error
+            return self._evaluate(step.withdrawal())
+        except NotRunningError:
+            return "withdrawn"
+        except BackendError:
+            return ""
 
     def _evaluate(self, step: Step) -> str:
         """The script's own answer, or else whatever was printed, in brackets."""
         token = os.urandom(6).hex()
-        script = step.script(token, time.time() + self._program.seconds)
+        script = step.script(token, time.time() + self.seconds)
         said = self._program.run(*self.probe().selector, "eval", f"code={script}")
         _, marker, answer = said.partition(f"=> {token} ")
         return answer.partition("\n")[0] if marker else said and f"({said})"

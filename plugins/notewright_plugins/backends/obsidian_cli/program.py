@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -22,6 +23,8 @@ _START_UP_NOISE = re.compile(
     r"(?:\n|[\d-]{10} [\d:]{8} Loading .*\n|Your Obsidian installer is out of date.*\n)*"
 )
 _STILL_OPENING = 'Error: Command "'
+_NOT_RUNNING = "unable to find Obsidian"
+_PAUSE_SECONDS = 0.1  # the app is reported to lose and garble calls, so it is not hurried
 _SET_UP = (
     "Start Obsidian (installer 1.12.7 or later), open the vault, and turn on Settings > General > "
     "Command line interface. Or use --backend file."
@@ -30,6 +33,10 @@ _SET_UP = (
 
 class NoAnswerError(BackendError):
     """The program ran, and it is not known what came of it."""
+
+
+class NotRunningError(NoAnswerError):
+    """There is no app, or no longer, so nothing more will come of the call."""
 
 
 @dataclass(frozen=True)
@@ -41,14 +48,22 @@ class OpenVault:
     base: str
 
 
-@dataclass(frozen=True)
 class Program:
-    command: Sequence[str]
-    root: Path
-    seconds: float
+    """The CLI, for one caller at a time."""
+
+    def __init__(self, command: Sequence[str], root: Path, seconds: float) -> None:
+        self.command, self.root, self.seconds = command, root, seconds
+        self._rested_at = 0.0
 
     def run(self, *words: str) -> str:
         """What the program printed. It exits with 0 for most errors, so callers must read this."""
+        time.sleep(max(0.0, self._rested_at - time.monotonic()))
+        try:
+            return self._run(words)
+        finally:
+            self._rested_at = time.monotonic() + _PAUSE_SECONDS
+
+    def _run(self, words: Sequence[str]) -> str:
         # Files and not pipes: an app that this call launches would hold a pipe open.
         with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
             try:
@@ -75,7 +90,8 @@ class Program:
             said, complaint = (_text(file.read(_OUTPUT_BYTES)) for file in (output, errors))
         if status != 0:
             message = f"{self.command[0]} ended with status {status}: {quoted(complaint or said)}"
-            raise NoAnswerError(message, hint=_SET_UP)
+            kind = NotRunningError if _NOT_RUNNING in complaint else NoAnswerError
+            raise kind(message, hint=_SET_UP)
         return said
 
     def find_vault(self, name: str | None, *, wait_for_it: bool) -> OpenVault:

@@ -20,7 +20,8 @@ from notewright._planning.view import is_hidden
 # Longer command lines have vanished without a word, or hung the app. The rest of the 3,000 bytes
 # that are reported to be safe is for the program's path and the vault's name.
 _SCRIPT_BYTES = 2600
-_FILLED_IN = 80  # room for the deadline, the index, the token and the id
+_FILLED_IN = 100  # room for the deadline, the index, the token, the id and the checksum
+_MODULUS = 2**44 - 17  # a prime, so small that JavaScript's arithmetic stays exact
 _BOM = b"\xef\xbb\xbf"
 
 
@@ -34,14 +35,22 @@ class Step:
     action: str
 
     def script(self, token: str, deadline: float) -> str:
-        return Template(_source("frame")).substitute(
+        """Its answer starts with `token`. It does nothing after `deadline`, or if it is garbled."""
+        function = Template(_source("frame")).substitute(
             ID=self.request_id,
             INDEX=self.index,
             PIECE=self.piece,
-            ACTION=Template(self.action).substitute(ID=self.request_id),
+            ACTION=self.action,
             TOKEN=token,
             DEADLINE=int(deadline * 1000),
         )
+        return Template(_source("guard")).substitute(
+            FUNCTION=function, MODULUS=_MODULUS, CHECKSUM=_checksum(function)
+        )
+
+    def withdrawal(self) -> Step:
+        """The call that stops this one's request from starting, or else gives its outcome."""
+        return Step(self.request_id, 0, "", _source("withdraw"))
 
 
 @dataclass(frozen=True)
@@ -81,12 +90,12 @@ class Request:
         }
         packed = zlib.compress(json.dumps(job).encode() + b"\n" + self.data)
         payload, request_id = base64.b64encode(packed).decode(), os.urandom(6).hex()
-        action = Template(_source("request")).safe_substitute(CHANGE=_source(self.script))
-        room = _SCRIPT_BYTES - len(_source("frame")) - _FILLED_IN
+        action = Template(_source("request")).substitute(CHANGE=_source(self.script))
+        room = _SCRIPT_BYTES - len(_source("guard")) - len(_source("frame")) - _FILLED_IN
         staged = max(0, len(payload) - (room - len(action)))
         starts = range(0, staged, room)
         for index, start in enumerate(starts):
-            yield Step(request_id, index, payload[start : min(start + room, staged)], "")
+            yield Step(request_id, index, payload[start : min(start + room, staged)], "'done'")
         yield Step(request_id, len(starts), payload[staged:], action)
 
 
@@ -95,6 +104,14 @@ def _source(name: str) -> str:
     lines = (Path(__file__).with_name("scripts") / f"{name}.js").read_text("ascii").splitlines()
     code = " ".join(line.strip() for line in lines if not line.lstrip().startswith("//"))
     return re.sub(r" ?([=,;:?{}()|&]) ?", r"\1", code)
+
+
+def _checksum(text: str) -> int:
+    """As guard.js computes it."""
+    total = 0
+    for character in text:
+        total = (total * 257 + ord(character)) % _MODULUS
+    return total
 
 
 def _shared_start(one: bytes, other: bytes) -> int:

@@ -1,5 +1,6 @@
 description: The Local REST API plugin 5.1, made from its docs and never run against it
 paths: relative
+tidies_names: [unicode]
 key_variable: OBSIDIAN_API_KEY
 list:
   tool: vault_list

@@ -1,5 +1,6 @@
 description: "@bitbonsai/mcpvault, tested at 0.16.0"
 paths: absolute  # so that a server of another folder cannot answer for this one
+tidies_names: [spaces]
 list:
   tool: list_directory
   arguments: {path: "{path}"}

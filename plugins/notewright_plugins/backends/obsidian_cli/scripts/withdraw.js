@@ -1,0 +1,2 @@
+// A request that has begun is waited for. One that has not, never will.
+slot.pieces = [], slot.outcome ??= 'withdrawn'

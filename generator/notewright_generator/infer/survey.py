@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from notewright._errors import Fault, NotewrightError, NotFoundError
+from notewright._planning.cloud import stubbed_files
 from notewright._planning.view import StoredView, is_note
 from notewright._text.note import Note
 from notewright._text.template import is_blank
@@ -64,7 +65,7 @@ def survey_vault(
     """Of the notes under `folders`, or of all. Templates are taken from the whole vault."""
     survey = Survey(view)
     starts = tuple(f"{_existing(view, folder)}/".lstrip("/") for folder in folders) or ("",)
-    everything = [path for path in view.walk() if is_note(path)]
+    everything = [path for path in view.walk() + stubbed_files(view) if is_note(path)]
     templates = {path for path in everything if _is_template(view, path)}
     paths = [path for path in everything if path in templates or path.startswith(starts)]
     for done, (path, data) in enumerate(view.read_many(paths), 1):
@@ -80,7 +81,8 @@ def survey_vault(
                 survey.notes.append(head)
         except NotewrightError as error:
             faults = error.details or [Fault(error.code, error.message)]
-            survey.unreadable += (replace(f, path=path) for f in faults if path not in templates)
+            if path not in templates or error is data:  # a template need not be a sound note
+                survey.unreadable += (replace(fault, path=path) for fault in faults)
         if progress and (done % _PROGRESS_EVERY == 0 or done == len(paths)):
             progress("reading", done, len(paths))
     return survey

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -58,6 +58,9 @@ class AutoBackend(Backend):
 
     def stat(self, paths: Sequence[str]) -> Mapping[str, Stat | None]:
         return self._choice.backend.stat(paths)
+
+    def undownloaded(self, paths: Sequence[str]) -> Collection[str]:
+        return self._choice.backend.undownloaded(paths)
 
     def follow(self, path: str) -> str:
         return self._choice.backend.follow(path)

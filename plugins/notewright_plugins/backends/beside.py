@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +38,9 @@ class BesideFolder(Backend):
 
     def stat(self, paths: Sequence[str]) -> Mapping[str, Stat | None]:
         return self.folder.stat(paths)
+
+    def undownloaded(self, paths: Sequence[str]) -> Collection[str]:
+        return self.folder.undownloaded(paths)
 
     def follow(self, path: str) -> str:
         return self.folder.follow(path)

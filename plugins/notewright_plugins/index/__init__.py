@@ -12,7 +12,8 @@ from notewright._text.note import Note
 from notewright_plugins.index.cache import cached_json
 from notewright_plugins.index.fulltext import Hit, search
 from notewright_plugins.index.graph import load_graph
-from notewright_plugins.index.listing import first_few, list_files, unread_notes
+from notewright_plugins.index.listing import list_files, unread_notes
+from notewright_plugins.index.unread import warn_of_unread
 
 __all__ = ["Hit", "linking_notes", "note_facts", "search"]
 
@@ -46,7 +47,6 @@ def note_facts(
     paths = [path for path in listing.files if is_note(path)]
     reading = cached_json(call, f"facts-{name}", version, row, paths, folders)
     rows = reading.answer
-    unread = unread_notes(listing.faults + reading.faults) + [p for p in rows if not rows[p]]
-    if unread:
-        call.warn(f"what could not be read was left out: {first_few(sorted(unread))}")
+    not_text = [path for path in rows if not rows[path]]
+    warn_of_unread(call, unread_notes(listing.faults + reading.faults) + not_text)
     return {path: found[0] for path, found in rows.items() if found}

@@ -54,10 +54,13 @@ def consult(
     stored = [path for path in paths if path not in planned] if planned else paths
     now = time.time_ns()
     stats = backend.stat(stored) if "stat" in backend.capabilities else {}
+    in_cloud = backend.undownloaded(stored)
 
     def work(database: sqlite3.Connection) -> Reading[Answer]:
         rows = _Rows(call, cache, database)
         known = dict(database.execute("SELECT path, signature FROM files"))
+        # A row from before a note went to the cloud would lead callers to read that note.
+        known.update(dict.fromkeys(in_cloud))
         stale = [p for p in stored if known.pop(p, None) != hash(stats.get(p)) or not stats.get(p)]
         for path in known:
             if not isinstance(path, str):

@@ -16,10 +16,12 @@ from notewright._text.names import fold
 from notewright._text.note import Note
 from notewright._text.template import as_text, is_blank
 from notewright_plugins.index.cache import Cache, consult
+from notewright_plugins.index.canvas import is_canvas
 from notewright_plugins.index.database import Tables, require_intact
 from notewright_plugins.index.graph import read_leniently
-from notewright_plugins.index.listing import excluded_by_app, list_files
+from notewright_plugins.index.listing import excluded_by_app, list_files, unread_notes
 from notewright_plugins.index.query import excerpt, match_expression, mentions, terms_of
+from notewright_plugins.index.unread import warn_of_unread
 from notewright_plugins.index.words import searchable
 
 _CREATION = (
@@ -63,7 +65,8 @@ def search(
     conditions = list(_conditions(tag, where or {}))
     if not terms and (query.strip() or not (conditions or folder)):
         return []
-    paths = [path for path in list_files(call.plan, [folder]).files if is_note(path)]
+    listing = list_files(call.plan, [folder])
+    paths = [path for path in listing.files if is_note(path)]
     is_excluded = excluded_by_app(call.plan)
     shows_excluded = bool(folder) and is_excluded(f"{folder}/")
     prefix = f"{folder}/" if folder else ""
@@ -88,12 +91,17 @@ def search(
                         break
         return best
 
-    scores = consult(call, Cache("search", "1", _index, _TABLES), paths, ask, [folder]).answer
-    return [
-        Hit(path, _passage(read_leniently(path, data)[0], terms), scores[path])
-        for path, data in call.plan.read_many(list(scores))
-        if isinstance(data, bytes)
-    ]
+    reading = consult(call, Cache("search", "1", _index, _TABLES), paths, ask, [folder])
+    scores, unread = reading.answer, unread_notes(listing.faults + reading.faults)
+    hits = []
+    for path, data in call.plan.read_many(list(scores)):
+        if isinstance(data, bytes):
+            hits.append(Hit(path, _passage(read_leniently(path, data)[0], terms), scores[path]))
+        else:
+            unread.append(path)
+    unread = [path for path in unread if not is_canvas(path)]
+    warn_of_unread(call, (path for path in unread if shows_excluded or not is_excluded(path)))
+    return hits
 
 
 def _passage(note: Note, terms: Sequence[str]) -> str:

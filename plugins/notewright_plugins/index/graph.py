@@ -15,7 +15,7 @@ from notewright._text.note import Note, decode
 from notewright._text.resolver import Resolver
 from notewright_plugins.index.cache import cached_json
 from notewright_plugins.index.canvas import cards, is_canvas
-from notewright_plugins.index.listing import fault_of, list_files
+from notewright_plugins.index.listing import fault_of, first_few, list_files, unread_notes
 from notewright_plugins.index.words import count_words
 
 if TYPE_CHECKING:
@@ -63,11 +63,13 @@ def load_graph(call: Call) -> Graph:
     reading = cached_json(call, "links", "1", _scan, paths)
     sources = {path: Source._make(row) for path, row in reading.answer.items()}
     faults = listing.faults + reading.faults
+    if unread := sorted(unread_notes(faults)):
+        call.warn(f"links were not checked in what could not be read: {first_few(unread)}")
     for path, source in sources.items():
         if source.fault:
             faults.append(Fault(source.fault[0], source.fault[1], path=path, line=source.fault[2]))
     # A note that waits in the cloud is still there to be linked to.
-    files = listing.files + [f.path for f in faults if f.code == "placeholder" and f.path]
+    files = listing.files + [f.path for f in listing.faults if f.code == "placeholder" and f.path]
     faults.sort(key=lambda fault: fault.path or "")
     return Graph(files, sources, Resolver(files), faults, reading.stats)
 

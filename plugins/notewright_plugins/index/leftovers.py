@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from notewright._planning.call import Call
 from notewright._text.resolver import Resolver
 from notewright_plugins.index.graph import Graph
-from notewright_plugins.index.listing import first_few, unread_notes
+from notewright_plugins.index.listing import first_few
 
 _LINK_LIKE = re.compile(
     r"""  \[\[([^\[\]|\#\n]++)
@@ -30,8 +30,6 @@ def warn_of_leftovers(call: Call, graph: Graph, moves: Mapping[str, str], after:
         new = after.resolve(target, moves.get(source, source))
         return old is not None and new != moves.get(old, old)
 
-    if unread := unread_notes(fault for fault in graph.faults if fault.path not in graph.sources):
-        call.warn(f"links were not checked in what could not be read: {first_few(unread)}")
     damaged = [path for path, source in graph.sources.items() if source.fault]
     bases = [path for path in graph.files if path[-5:].lower() == ".base"]
     for kind, paths in (("files that are damaged or not UTF-8", damaged), ("bases", bases)):

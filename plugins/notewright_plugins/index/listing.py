@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from notewright._errors import Fault, NotewrightError
 from notewright._planning.view import View, is_note
 from notewright._text.names import fold
+from notewright_plugins.index.canvas import is_canvas
 
 _MOST_NAMED = 5
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -69,9 +70,16 @@ def fault_of(path: str, error: NotewrightError) -> Fault:
 
 
 def unread_notes(faults: Iterable[Fault]) -> list[str]:
-    """The notes, and the folders that may hold some, that `faults` kept from being read."""
-    paths = (fault.path or "" for fault in faults if fault.code != "link")
-    return [path for path in paths if is_note(path) or "." not in path.rpartition("/")[2]]
+    """The notes and canvases, and the folders that may hold some, that could not be read."""
+    unread = []
+    for fault in faults:
+        path = fault.path or ""
+        # These two come from a listing, which meets attachments too.
+        is_any_file = fault.code in ("placeholder", "name") and "." in path.rpartition("/")[2]
+        is_attachment = is_any_file and not (is_note(path) or is_canvas(path))
+        if fault.code != "link" and not is_attachment:
+            unread.append(path)
+    return unread
 
 
 def first_few(paths: Sequence[str]) -> str:

@@ -20,6 +20,7 @@ from notewright._errors import (
     gather,
 )
 from notewright._lazy import cached_property
+from notewright._planning.cloud import has_stub, not_downloaded
 from notewright._text.names import fold
 from notewright._text.note import Note
 
@@ -133,14 +134,19 @@ class View(ABC):
         return sorted(files)
 
     def read_many(self, paths: Sequence[str]) -> Iterator[tuple[str, bytes | NotewrightError]]:
-        """Reads in batches and keeps nothing. Files that are gone are left out."""
-        planned = self.planned()
+        """In batches, keeping and downloading nothing. Files that are gone are left out."""
+        planned, backend = self.planned(), self.stored.backend
         for start in range(0, len(paths), _BATCH):
             batch = paths[start : start + _BATCH]
-            found = self.stored.backend.read([path for path in batch if path not in planned])
+            stored = [path for path in batch if path not in planned]
+            in_cloud = set(backend.undownloaded(stored))
+            found = backend.read([path for path in stored if path not in in_cloud])
             for path in batch:
-                if (data := planned[path] if path in planned else found[path]) is not None:
+                data = planned[path] if path in planned else found.get(path)
+                if data is not None:
                     yield path, data
+                elif path in in_cloud or has_stub(self, path):
+                    yield path, not_downloaded(path)
 
     @cached_property
     def resolver(self) -> Resolver:

@@ -16,6 +16,7 @@ from notewright._planning.governance import Governor
 from notewright._planning.view import is_note, join, safe_parts
 from notewright._results import RawNote
 from notewright._surfaces import stored
+from notewright._surfaces.cloud import warn_of_stubs
 from notewright._surfaces.defaults import creation_values
 from notewright._surfaces.paths import fixed_folder, match_path, render_path
 from notewright._text.note import Note, version_of
@@ -49,6 +50,7 @@ def read_surface(call: Call, surface: Surface) -> Any:
 
 def list_surface(call: Call, surface: Surface) -> list[Any]:
     notes = list(surface_notes(call, surface))
+    warn_of_stubs(call, surface)
     start = call.arguments.get("offset", 0)
     end = start + (call.arguments.get("limit") or len(notes))
     if end < len(notes):

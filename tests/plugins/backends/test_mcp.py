@@ -107,6 +107,7 @@ class TestRealServers:
         write_files(root, {" lead.md": "[[a]]", "a.md": "", "b.md": "[[a]]"})
         result = open_vault(*reach(way, root)).run("notes", "backlinks", {"note": "a"})
         assert [hit["path"] for hit in result.data["hits"]] == linking
+        assert (" lead.md" in "".join(result.warnings)) == (" lead.md" not in linking)
 
     def test_no_change_goes_to_the_trimmed_name(self, root, reach):
         write_files(root, {" lead.md": "same", "lead.md": "same", "a.md": ""})

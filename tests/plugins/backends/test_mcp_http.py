@@ -131,6 +131,7 @@ def test_a_name_that_the_app_would_compose_is_unreadable_alone(root, options, op
     before = snapshot(root)
     result = open_vault("mcp", options).run("notes", "backlinks", {"note": "a"})
     assert [hit["path"] for hit in result.data["hits"]] == ["b.md"]
+    assert decomposed in result.warnings[0]
     with pytest.raises(UnreadableError):
         McpBackend(root, options).write(decomposed, b"new", b"[[a]]")
     assert snapshot(root) == before

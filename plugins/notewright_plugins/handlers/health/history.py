@@ -8,6 +8,7 @@ from typing import Any
 
 from notewright._errors import LimitError, UnreadableError
 from notewright._planning.call import Call
+from notewright._planning.cloud import downloaded_note
 
 AUDIT_PREFIX = "_vault_audit_"
 #: Each count's property in an audit note, and what people call it.
@@ -44,7 +45,7 @@ def since_last(call: Call, files: Iterable[str], data: Mapping[str, Any]) -> dic
     ]
     for day, _, path in sorted(dated, reverse=True):
         try:
-            note = call.plan.note(path)
+            note = downloaded_note(call.plan, path)
         except (UnreadableError, LimitError):
             continue
         earlier = note.properties_or_empty if note else {}

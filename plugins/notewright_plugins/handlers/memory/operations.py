@@ -102,7 +102,7 @@ def _best_notes(call: Call, folder: str) -> list[Note]:
 
     def is_lead(path: str) -> bool:
         project, _, rest = call.relative(path).partition("/")
-        is_project = bool(rest) and call.plan.read(call.locate(f"{project}/{INDEX}")) is not None
+        is_project = bool(rest) and call.plan.kind_of(call.locate(f"{project}/{INDEX}")) == "file"
         return is_project and fold(rest) != INDEX
 
     query, most = call.arguments["query"], call.options["most"]

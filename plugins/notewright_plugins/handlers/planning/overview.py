@@ -11,6 +11,7 @@ from typing import Any
 
 from notewright._errors import UnreadableError
 from notewright._planning.call import Call
+from notewright._planning.cloud import downloaded_note
 from notewright._surfaces.stored import property_fields
 from notewright._text.markdown import wikilink
 from notewright._text.names import fold
@@ -223,7 +224,7 @@ class _Overview:
 
     def _read_fields(self, owner: Owner) -> dict[str, Any]:
         with suppress(UnreadableError):
-            if note := self._call.plan.note(owner.path):
+            if note := downloaded_note(self._call.plan, owner.path):
                 return property_fields(self._call.pack.surfaces[owner.kind], note)
         return {}
 

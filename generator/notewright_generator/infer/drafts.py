@@ -11,9 +11,10 @@ from typing import Any
 from notewright._cli.operations import flag_of
 from notewright._errors import NotFoundError, suggestion
 from notewright._surfaces.stored import as_list, loosely
-from notewright._text.moment import has_tokens, parse_moment
-from notewright._text.names import ILLEGAL_IN_NAME, fold
+from notewright._text.moment import parse_moment
+from notewright._text.names import fold
 from notewright._text.note import Note
+from notewright._text.template import Slot
 from notewright_generator.infer import kinds
 from notewright_generator.infer.fields import (
     FieldDraft,
@@ -35,6 +36,7 @@ from notewright_generator.infer.survey import (
 )
 from notewright_generator.infer.words import singular_name
 from notewright_generator.spec.naming import argument_name, class_name
+from notewright_generator.spec.path_dates import name_fault_of, reading_fault
 
 _MOST_FIELDS, _RARE_SHARE = 80, 0.01
 _DATES_OF_WRITING = ("created", "updated", "modified", "date created", "date modified")
@@ -113,8 +115,9 @@ class Drafter:
     def _daily_notes(self, notes: Sequence[Note]) -> list[Draft]:
         folder = str(self._daily.get("folder") or "").strip("/ ")
         layout = str(self._daily.get("format") or "YYYY-MM-DD")
-        is_legal = not ILLEGAL_IN_NAME.search(re.sub(r"[/\[\]]", "", layout))
-        if not (self._daily and is_legal and has_tokens(layout)) or re.search(r"[{}%]|/\.", layout):
+        if not self._daily or re.search(r"[{}%|]", layout):
+            return []
+        if name_fault_of(Slot("date", (), layout)) or reading_fault(layout):
             return []
         start = f"{folder}/" * bool(folder)
         dated = [

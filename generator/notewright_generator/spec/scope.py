@@ -129,7 +129,8 @@ class Scope:
 
 def check_inside_vault(at: At, user: str, *, hidden: bool = False) -> None:
     """A path or a glob of a spec must stay in the vault whatever its placeholders hold."""
-    text: str = at.value
+    # In a date's format a backslash is an escape.
+    text = re.sub(r"\{[^{}:]*:[^{}]*\}", lambda slot: slot[0].replace("\\", ""), at.value)
     names = text.removesuffix("/").split("/")
     if re.match(r"[/\\~]|[A-Za-z]:", text) or ".." in re.split(r"[/\\]", text):
         at.fault(f"{user} could leave the vault (start it at the vault's root, with no ..)")

@@ -7,12 +7,13 @@ from dataclasses import replace
 from notewright._catalog import Body, Field, Operation, Surface, closed_object
 from notewright._inputs.tidy import types_of
 from notewright._surfaces.paths import path_fields
-from notewright._text.names import ILLEGAL_IN_NAME, name_fault
+from notewright._text.names import name_fault
 from notewright._text.template import Slot, parse_template, slots_of
 from notewright_generator.spec.fields import checked_value, declare, resolve_fields
 from notewright_generator.spec.inherit import Flat
 from notewright_generator.spec.load import At
 from notewright_generator.spec.naming import RESERVED_FIELDS, argument_name
+from notewright_generator.spec.path_dates import check_dates_read_back, name_fault_of
 from notewright_generator.spec.scope import Scope, check_inside_vault
 from notewright_generator.spec.upkeep import with_upkeep
 
@@ -60,6 +61,8 @@ def resolve_surface(flat: Flat, scope: Scope) -> tuple[Surface, list[Operation]]
     required |= in_every_path - computed
     match = {key: at.value for key, at in flat.maps["match"].items()}
     fields = [_matched(field, flat) for field in resolve_fields(scope, flat.fields, required)]
+    for at, path in zip(flat["path"], paths, strict=True):
+        check_dates_read_back(at, path, fields)
     in_paths = {slot.name for path in paths for slot in slots_of(path)}
     read_back = [field for field in fields if field.stored or field.name in in_paths]
     surface = Surface(
@@ -105,14 +108,8 @@ def _path(at: At, scope: Scope) -> str:
                 f"path uses {{{slot.name}}}, which is a list or a map (use a single value)",
                 needle=f"{{{slot.name}",
             )
-        if (
-            ILLEGAL_IN_NAME.search(slot.layout.translate(dict.fromkeys(b"/[]")))
-            or "/." in slot.layout
-        ):
-            at.fault(
-                f'the format "{slot.layout}" cannot be part of a file name (use - for :)',
-                needle=slot.layout,
-            )
+        if slot.layout.strip("0") and (problem := name_fault_of(slot)):
+            at.fault(f'the format "{slot.layout}" {problem}', needle=slot.layout)
     return template
 
 

@@ -34,8 +34,9 @@ def slot_text(slot: Slot, values: Mapping[str, Any]) -> str:
     if _LEAVES_VAULT.search(text):
         fault = Fault("outside", f"{slot.name} is a path, and must be a name", slot.name)
         raise gather(ProtectedError, [fault])
-    is_formatted = "/" in slot.layout and parse_moment(text, slot.layout)
-    return "/".join(map(names.file_name, text.split("/") if is_formatted else [text]))
+    if "/" in text and re.fullmatch(moment_pattern(slot.layout), text, re.IGNORECASE):
+        return "/".join(map(names.file_name, text.split("/")))
+    return names.file_name(text)
 
 
 def template_for(surface: Surface, values: Mapping[str, Any]) -> str:

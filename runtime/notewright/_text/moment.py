@@ -3,110 +3,145 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from datetime import date, datetime, timedelta
+from collections.abc import Mapping
+from datetime import UTC, date, datetime, timedelta, timezone
+from functools import lru_cache
 
-MONTHS = (
-    *("January", "February", "March", "April", "May", "June", "July"),
-    *("August", "September", "October", "November", "December"),
-)
-_DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+from notewright._text.moment_tokens import LONG_FORMATS, MONTHS, TOKENS, UNITS, Token, month_number
 
+__all__ = [
+    "MONTHS",
+    "format_moment",
+    "has_tokens",
+    "missing_unit",
+    "moment_pattern",
+    "month_number",
+    "parse_moment",
+    "reads_as_written",
+]
 
-def _ordinal(number: int) -> str:
-    ending = "th" if 10 < number % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
-    return f"{number}{ending}"
-
-
-def _saturday(moment: datetime) -> datetime:
-    """The last day of Moment's default week, which decides that week's year and number."""
-    return moment + timedelta(days=(5 - moment.weekday()) % 7)
-
-
-def _week(moment: datetime) -> int:
-    return (_saturday(moment).timetuple().tm_yday - 1) // 7 + 1
-
-
-_TOKENS: dict[str, tuple[str, Callable[[datetime], object]]] = {
-    "YYYY": (r"\d{4}", lambda t: f"{t.year:04}"),
-    "YY": (r"\d\d", lambda t: f"{t.year % 100:02}"),
-    "GGGG": (r"\d{4}", lambda t: t.isocalendar().year),
-    "gggg": (r"\d{4}", lambda t: _saturday(t).year),
-    "Q": (r"[1-4]", lambda t: (t.month + 2) // 3),
-    "MMMM": (r"[a-z]{3,9}", lambda t: MONTHS[t.month - 1]),
-    "MMM": (r"[a-z]{3}", lambda t: MONTHS[t.month - 1][:3]),
-    "MM": (r"\d\d", lambda t: f"{t.month:02}"),
-    "M": (r"\d\d?", lambda t: t.month),
-    "WW": (r"\d\d", lambda t: f"{t.isocalendar().week:02}"),
-    "W": (r"\d\d?", lambda t: t.isocalendar().week),
-    "ww": (r"\d\d", lambda t: f"{_week(t):02}"),
-    "w": (r"\d\d?", _week),
-    "DD": (r"\d\d", lambda t: f"{t.day:02}"),
-    "Do": (r"\d\d?[a-z]{2}", lambda t: _ordinal(t.day)),
-    "D": (r"\d\d?", lambda t: t.day),
-    "dddd": (r"[a-z]{6,9}", lambda t: _DAYS[t.weekday()]),
-    "ddd": (r"[a-z]{3}", lambda t: _DAYS[t.weekday()][:3]),
-    "HH": (r"\d\d", lambda t: f"{t.hour:02}"),
-    "H": (r"\d\d?", lambda t: t.hour),
-    "hh": (r"\d\d", lambda t: f"{t.hour % 12 or 12:02}"),
-    "h": (r"\d\d?", lambda t: t.hour % 12 or 12),
-    "mm": (r"\d\d", lambda t: f"{t.minute:02}"),
-    "ss": (r"\d\d", lambda t: f"{t.second:02}"),
-    "A": (r"[ap]m", lambda t: "AM" if t.hour < 12 else "PM"),
-    "a": (r"[ap]m", lambda t: "am" if t.hour < 12 else "pm"),
-}
-_PIECE = re.compile(r"\[[^\[\]]*\]|" + "|".join(_TOKENS) + "|.", re.DOTALL)
+_YEARS = ("year", "iso_year", "week_year")
+_WEEKS = ("iso_week", "week")
+_UNITS_OF_A_DAY = (*_YEARS, *_WEEKS, "quarter", "month", "day_of_year", "day", "weekday")
+_BRACKETED = r"\[[^\[]*\]"
+_LONG_FORMAT = rf"{_BRACKETED}|\\?(?:LTS|LT|L{{1,4}}|l{{1,4}})"
+_TOKEN = "|".join(sorted(TOKENS, key=len, reverse=True))
+# Moment takes `Hmm` for one token, so one backslash escapes all of it; and `w|` for plain text.
+_PIECE = rf"(?s){_BRACKETED}|\\[Hh]mm(?:ss)?|\\?(?:[wW]\||{_TOKEN}|.)"
 
 
-def _literal(piece: str) -> str:
-    return piece[1:-1] if len(piece) > 1 else piece
+@lru_cache(maxsize=256)
+def _pieces(layout: str) -> tuple[Token | str, ...]:
+    """The tokens of `layout`, and the text between them."""
+    expanded = re.sub(_LONG_FORMAT, lambda found: LONG_FORMATS.get(found[0], found[0]), layout)
+    pieces: list[Token | str] = []
+    for piece in re.findall(_PIECE, expanded):
+        if piece in TOKENS:
+            pieces.append(TOKENS[piece])
+        elif piece.startswith("[") and piece.endswith("]"):
+            pieces.append(piece[1:-1])
+        else:
+            pieces.append(piece.replace("\\", ""))
+    return tuple(pieces)
+
+
+def _tokens(layout: str) -> list[Token]:
+    return [piece for piece in _pieces(layout) if isinstance(piece, Token)]
+
+
+def _spelled(piece: Token | str, moment: datetime) -> str:
+    return piece if isinstance(piece, str) else piece.spell(UNITS[piece.unit](moment))
 
 
 def has_tokens(layout: str) -> bool:
-    return any(piece in _TOKENS for piece in _PIECE.findall(layout))
+    """Whether `layout` spells any part of a date or a time."""
+    return any(token.unit != "nothing" for token in _tokens(layout))
 
 
 def format_moment(moment: datetime, layout: str) -> str:
-    return "".join(
-        str(_TOKENS[piece][1](moment)) if piece in _TOKENS else _literal(piece)
-        for piece in _PIECE.findall(layout)
-    )
+    """`moment` as Moment.js would format it."""
+    return "".join(_spelled(piece, moment) for piece in _pieces(layout))
 
 
+@lru_cache(maxsize=256)
 def moment_pattern(layout: str, group: str = "(?:{})") -> str:
     """A regular expression, to be used without case, for dates in `layout`."""
     return "".join(
-        group.format(_TOKENS[piece][0]) if piece in _TOKENS else re.escape(_literal(piece))
-        for piece in _PIECE.findall(layout)
+        re.escape(piece) if isinstance(piece, str) else group.format(piece.pattern)
+        for piece in _pieces(layout)
     )
+
+
+def _match(text: str, layout: str) -> re.Match[str] | None:
+    return re.fullmatch(moment_pattern(layout, "({})"), text, re.IGNORECASE)
+
+
+def reads_as_written(moment: datetime, layout: str) -> bool:
+    """Whether the numbers can be told apart again, as they cannot in `MD`: 111 is two dates."""
+    found = _match(format_moment(moment, layout), layout)
+    written = tuple(_spelled(token, moment) for token in _tokens(layout))
+    return found is not None and found.groups() == written
+
+
+def missing_unit(layout: str) -> str | None:
+    """What `layout` lacks to name one stretch of the calendar: `year`, `month` or `week`."""
+    units = {token.unit for token in _tokens(layout)}
+    if "timestamp" in units:
+        return None
+    if units.isdisjoint(_YEARS):
+        return "year"
+    if not units.isdisjoint((*_WEEKS, "day_of_year")):
+        return None
+    if "day" in units:
+        return None if "month" in units else "month"
+    return "week" if "weekday" in units else None
 
 
 def parse_moment(text: str, layout: str) -> datetime | None:
     """The first moment that `layout` spells as `text`."""
-    found = re.fullmatch(moment_pattern(layout, "({})"), text, re.IGNORECASE)
+    found = _match(text, layout)
     if found is None:
         return None
-    tokens = [piece for piece in _PIECE.findall(layout) if piece in _TOKENS]
-    parts: dict[str, int] = {}
-    for token, value in zip(tokens, found.groups(), strict=True):
-        if token in ("MMMM", "MMM"):
-            parts["M"] = month_number(value) or 0
-        elif digits := re.match(r"\d+", value):
-            parts[token[0]] = int(digits[0]) + 2000 * (token == "YY")
-    year = parts.get("Y") or parts.get("G") or parts.get("g") or 0
+    units: dict[str, int] = {}
+    for token, spelled in zip(_tokens(layout), found.groups(), strict=True):
+        number = token.read(spelled)
+        if number is not None and not (token.is_short and token.unit in units):
+            units[token.unit] = number
     try:
-        if "W" in parts and "D" not in parts:
-            day = date.fromisocalendar(parts.get("G", year), parts["W"], 1)
-        elif "w" in parts and "D" not in parts:
-            day = _saturday(datetime(year, 1, 1)).date() + timedelta(weeks=parts["w"] - 1, days=-6)
-        else:
-            day = date(year, parts.get("M", parts.get("Q", 1) * 3 - 2), parts.get("D", 1))
-        return datetime(day.year, day.month, day.day, *(parts.get(unit, 0) for unit in "Hms"))  # type: ignore[arg-type]
-    except (ValueError, OverflowError):
+        return _moment_of(units)
+    except (ValueError, OverflowError, OSError):
         return None
 
 
-def month_number(name: str) -> int | None:
-    """1 for `Jan` or `january`."""
-    named = (n for n, month in enumerate(MONTHS, 1) if month.lower().startswith(name.lower()))
-    return next(named, None) if len(name) >= 3 else None
+def _moment_of(units: Mapping[str, int]) -> datetime | None:
+    zone = timezone(timedelta(minutes=units["offset"])) if "offset" in units else None
+    if "timestamp" in units:
+        instant = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=units["timestamp"])
+        return instant.astimezone(zone).replace(tzinfo=zone)
+    day = _first_day(units)
+    if day is None:
+        return None
+    return day.replace(
+        hour=units.get("hour", units.get("hour_of_half", 0) + 12 * units.get("half", 0)),
+        minute=units.get("minute", 0),
+        second=units.get("second", 0),
+        microsecond=units.get("millisecond", 0) * 1000,
+        tzinfo=zone,
+    )
+
+
+def _first_day(units: Mapping[str, int]) -> datetime | None:
+    # A whole date needs nothing else, so a weekday in another language does no harm.
+    if units.keys() >= {"year", "month", "day"}:
+        return datetime(units["year"], units["month"], units["day"])
+    year = next((units[unit] for unit in _YEARS if unit in units), None)
+    if year is None:
+        return None
+    wanted = [(UNITS[unit], units[unit]) for unit in _UNITS_OF_A_DAY if unit in units]
+    # A year of weeks can start and end some days outside the calendar's.
+    first = max(date(year, 1, 1).toordinal() - 6, 1)
+    last = date(year, 12, 31).toordinal() + 3
+    for day in map(datetime.fromordinal, range(first, last + 1)):
+        if all(number_of(day) == number for number_of, number in wanted):
+            return day
+    return None

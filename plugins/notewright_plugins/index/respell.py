@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from notewright._text.links import Link
 from notewright._text.splice import Splice
-from notewright._text.yaml_read import load_yaml
+from notewright._text.yaml_obsidian import parse_frontmatter
 from notewright._text.yaml_write import Style, inline
 
 _BREAKS_WIKILINK = re.compile(r"[#|\n]|\[\[|\]\]|^\[|\]$")
@@ -59,7 +59,8 @@ def _end_of_bare_target(source: str, start: int) -> int:
 
 
 def _in_yaml(source: str, link: Link, target: str) -> Splice:
-    value = load_yaml(source)
+    scalar = parse_frontmatter(source)
+    value = scalar.text if scalar else ""
     inner = _in_link(value, link, target)
     mark = source[-1] if source[-1] in "'\"" else ""
     if (place := source.find(value)) >= 0:

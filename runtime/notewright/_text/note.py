@@ -83,14 +83,15 @@ class Note:
         source = self.frontmatter_text
         if not source:
             return None
-        from notewright._text.yaml_read import YamlFault, parse_yaml
+        from notewright._text.yaml_obsidian import parse_frontmatter
+        from notewright._text.yaml_read import YamlFault
 
         if len(source) > _limits.FRONTMATTER_CHARACTERS:
             raise LimitError(
                 f"{self.path}: frontmatter is over {_limits.FRONTMATTER_CHARACTERS:,} characters"
             )
         try:
-            root = parse_yaml(source)
+            root = parse_frontmatter(source)
         except YamlFault as fault:
             raise self._broken(fault.problem, fault.line + 1) from None
         except LimitError as error:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, Literal
 
 import yaml
@@ -26,9 +26,9 @@ _NUMBER = re.compile(
     r"|[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?"
 )
 _LONGEST_NUMBER = 100
-# YAML 1.1 breaks lines at these and 1.2 does not, so libyaml is shown stand-ins of equal length.
-_OLD_BREAKS, _STAND_INS = "\x85\u2028\u2029", "\U0010fff0\U0010fff1\U0010fff2"
-_HAS_OLD_BREAK = re.compile(f"[{_OLD_BREAKS}]")
+# YAML 1.1 breaks lines at these, and 1.2 does not.
+_OLD_BREAK = re.compile("[\x85\u2028\u2029]")
+_LAST_PRIVATE_CHARACTER = 0x10FFFD
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -38,6 +38,35 @@ class YamlFault(ValueError):
     def __init__(self, problem: str, line: int, column: int = 1) -> None:
         super().__init__(problem)
         self.problem, self.line, self.column = problem, line, column
+
+
+class StandIns:
+    """Private characters that libyaml is shown in the place of those that it would misread."""
+
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._by_original: dict[str, str] = {}
+        self._next = _LAST_PRIVATE_CHARACTER
+
+    def of(self, original: str) -> str:
+        """The stand-in for one character."""
+        if original not in self._by_original:
+            taken = set(self._source)
+            while chr(self._next) in taken:
+                self._next -= 1
+            self._by_original[original] = chr(self._next)
+            self._next -= 1
+        return self._by_original[original]
+
+    def restored(self, text: str, style: str | None) -> str:
+        """A scalar's own text. Between double quotes, a hidden backslash starts an escape."""
+        if style == '"' and "\\" in self._by_original:
+            escape = self._by_original["\\"] + "u(....)"
+            halves = re.sub(escape, lambda found: chr(int(found[1], 16)), text)
+            text = halves.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        for original, stand_in in self._by_original.items():
+            text = text.replace(stand_in, original)
+        return text
 
 
 class Node:
@@ -86,10 +115,31 @@ def plain_value(text: str) -> Any:
 
 def parse_yaml(source: str) -> Node | None:
     """The one document in `source`, or None where there are only comments and blank lines."""
-    masked = not source.isascii() and _HAS_OLD_BREAK.search(source) is not None
-    shown = source.translate(str.maketrans(_OLD_BREAKS, _STAND_INS)) if masked else source
+    stand_ins = StandIns(source)
+    shown = _OLD_BREAK.sub(lambda found: stand_ins.of(found[0]), source)
+    return parse_shown(source, shown, stand_ins)
+
+
+def scalar_spans(source: str) -> Iterator[tuple[int, int]]:
+    """Where each scalar starts and ends, as far as `source` is YAML."""
+    parser: Any = _Parser(source)
+    depth = 0
     try:
-        return _Composer(source, _Parser(shown).get_event, masked).document()
+        while depth <= _limits.NESTING and (event := parser.get_event()):
+            if isinstance(event, yaml.ScalarEvent) and event.start_mark and event.end_mark:
+                yield event.start_mark.index, event.end_mark.index
+            elif isinstance(event, yaml.CollectionStartEvent):
+                depth += 1
+            elif isinstance(event, yaml.CollectionEndEvent):
+                depth -= 1
+    except yaml.YAMLError:
+        return
+
+
+def parse_shown(source: str, shown: str, stand_ins: StandIns) -> Node | None:
+    """As `parse_yaml`, where libyaml reads `shown`: `source` with some characters exchanged."""
+    try:
+        return _Composer(source, _Parser(shown).get_event, stand_ins).document()
     except yaml.MarkedYAMLError as error:
         if "nesting depth" in (error.problem or ""):  # libyaml's own limit, found looking ahead
             raise _too_deep() from None
@@ -118,8 +168,8 @@ def load_yaml(source: str) -> Any:
 
 
 class _Composer:
-    def __init__(self, source: str, next_event: Callable[[], Any], masked: bool) -> None:
-        self.source, self.next_event, self.masked = source, next_event, masked
+    def __init__(self, source: str, next_event: Callable[[], Any], stand_ins: StandIns) -> None:
+        self.source, self.next_event, self.stand_ins = source, next_event, stand_ins
         self.anchors: dict[str, Node] = {}
 
     def document(self) -> Node | None:
@@ -146,8 +196,8 @@ class _Composer:
 
     def scalar(self, event: Any) -> Node:
         text = event.value
-        if self.masked:
-            text = text.translate(str.maketrans(_STAND_INS, _OLD_BREAKS))
+        if not text.isascii():
+            text = self.stand_ins.restored(text, event.style)
         is_text = event.style or event.tag in ("tag:yaml.org,2002:str", "!")
         start, end = event.start_mark.index, event.end_mark.index
         node = Node("scalar", start, end, text if is_text else plain_value(text))

@@ -10,7 +10,7 @@ from notewright._backend import Stat
 from notewright._errors import Fault, LimitError, UnreadableError
 from notewright._planning.call import Call
 from notewright._planning.view import is_note
-from notewright._text.names import fold
+from notewright._text.names import link_key
 from notewright._text.note import Note, decode
 from notewright._text.resolver import Resolver
 from notewright_plugins.index.cache import cached_json
@@ -99,8 +99,8 @@ def _scan(path: str, data: bytes) -> Any:
 
 def _note_source(note: Note) -> Source:
     markdown = note.markdown
-    links, own_name = markdown.links, fold(note.path.rpartition("/")[2])
-    is_alone = all(fold(link.target) in ("", own_name, own_name[:-3]) for link in links)
+    links, own_name = markdown.links, link_key(note.path.rpartition("/")[2])
+    is_alone = all(link_key(link.target) in ("", own_name, own_name[:-3]) for link in links)
     return Source(
         [link.target for link in links],
         _lines(note.text, links),

@@ -12,7 +12,7 @@ from notewright._planning.call import Call
 from notewright._planning.view import is_note, join
 from notewright._surfaces.stored import body_links
 from notewright._text.links import Link
-from notewright._text.names import fold
+from notewright._text.names import link_key
 from notewright._text.note import Note
 from notewright._text.properties import set_properties
 from notewright._text.resolver import Resolver
@@ -107,11 +107,11 @@ class _Relinker:
                 stuck.append(link)
             elif target != link.target and (splice := retarget(note.text, link, target)):
                 splices.append(splice)
-            expected.append(fold(link.target if target is None else target))
+            expected.append(link_key(link.target if target is None else target))
         if not splices:
             return note
         changed = Note(note.path, apply_splices(note.text, splices))
-        if [fold(link.target) for link in _all_links(changed)] != expected:
+        if [link_key(link.target) for link in _all_links(changed)] != expected:
             stuck += (link for link in links if self._new_target(link, note.path) != link.target)
             return note
         return changed
@@ -160,14 +160,16 @@ class _Relinker:
                     and self.after.resolve(spelled, home) == new
                     and not self.after.is_tied(spelled, home)
                 ):
-                    return target if old == new and fold(spelled) == fold(target) else spelled
+                    is_as_typed = old == new and link_key(spelled) == link_key(target)
+                    return target if is_as_typed else spelled
         return target if self._still_leads(target, source, old) else None
 
     def _is_relative(self, link: Link, source: str, old: str) -> bool:
         if link.target.startswith(("./", "../")):
             return True
         folder = posixpath.dirname(source)
-        if fold(join(folder, link.target)) not in (fold(old), fold(old).removesuffix(".md")):
+        beside = link_key(join(folder, link.target))
+        if link_key(old) not in (beside, f"{beside}.md"):
             return False
         return self.prefers_relative or (bool(folder) and "/" in link.target)
 

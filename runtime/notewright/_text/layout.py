@@ -23,6 +23,11 @@ _INLINE = frozenset(("Code", "InlineMath", "DisplayMath", "InlineHtml"))
 _SIGNS_OF_MARKUP = ("`", "~~~", "$", "<", "](", "    ", "\t")
 _DEEPEST_LINK = 4  # images nest without end, and each label repeats all that it holds
 _FENCE = re.compile(r"%%|\$\$")
+_ESCAPE = re.compile(r"\\[!-/:-@\[-`{-~]")
+_LINK_LABEL = re.compile(r"\[[^\[\]\n]*+\](?=\()")
+_IN_DESTINATION = re.compile(rb"\]\([^\s)]*+\Z")
+_PRICE_AFTER_SIGN = re.compile(r"\S\$\d")
+_MOST_PARSES = 8  # each halves a run of prices
 _BLANK_LINE = re.compile(r"\n[ \t\r>]*\n")
 
 
@@ -39,7 +44,7 @@ class Layout:
     items: list[Span] = field(default_factory=list)
     #: The blocks that nothing else holds.
     sections: list[Span] = field(default_factory=list)
-    #: The end of each run of text that starts with `#`, by its start.
+    #: The end of each run of text that starts with `#`, by its start. An escape ends a run.
     hash_runs: dict[int, int] = field(default_factory=dict)
 
 
@@ -72,18 +77,18 @@ def lay_out_markup(text: str, body_start: int) -> Layout:
 
 def lay_out(text: str, body_start: int) -> Layout:
     layout, body = Layout(), text[body_start:]
-    if "$" in body:  # one in a note's name opens no math
-        body = WIKILINK.sub(lambda link: link[0].replace("$", "S"), body)
+    if "$" in body:
+        body = _without_false_math(body)
     offset = _character_offsets(body, body_start)
-    events: Any = pyromark.events_with_range(body, options=_OPTIONS, merge_text=True)
+    events = _events(body)
     depth, last = 0, {"end": 0}
     opened: list[tuple[Any, Any]] = []
     for event, span in events:
         if type(event) is str:
             pass
         elif "Text" in event:
-            if event["Text"][:1] == "#":
-                layout.hash_runs[offset(span["start"])] = offset(span["end"])
+            if "#" in event["Text"]:
+                _add_hash_runs(layout, text, offset(span["start"]), offset(span["end"]))
         elif "End" in event:
             depth -= 1
             if event["End"] in ("Link", "Image"):
@@ -125,6 +130,52 @@ def definitions(text: str, body_start: int) -> Iterator[Link]:
         link = markdown_link(found["dest"], label, False, start, end)
         if link and not link.target.startswith("[["):
             yield link
+
+
+def _events(body: str) -> Any:
+    return pyromark.events_with_range(body, options=_OPTIONS, merge_text=True)
+
+
+def _without_false_math(body: str) -> str:
+    """`body` with a letter for each `$` that opens math for pyromark, and not for Obsidian.
+
+    Such math would swallow the links between two prices.
+    """
+    body = WIKILINK.sub(lambda link: link[0].replace("$", "S"), body)
+    body = _LINK_LABEL.sub(_without_lone_dollar, body)
+    if not _PRICE_AFTER_SIGN.search(body):
+        return body
+    data = bytearray(body.encode())
+    for _ in range(_MOST_PARSES):
+        openings = list(_openings_closed_by_a_price(bytes(data)))
+        if not openings:
+            break
+        for position in openings:
+            data[position] = ord("S")
+    return data.decode()
+
+
+def _without_lone_dollar(label: re.Match[str]) -> str:
+    """Math that opens in a link's label must close there."""
+    return label[0].replace("$", "S") if label[0].count("$") == 1 else label[0]
+
+
+def _openings_closed_by_a_price(data: bytes) -> Iterator[int]:
+    for event, span in _events(data.decode()):
+        start, end = span["start"], span["end"]
+        is_false = type(event) is dict and "InlineMath" in event and data[end : end + 1].isdigit()
+        # A letter in a link's destination would change where it leads.
+        if is_false and not _IN_DESTINATION.search(data, max(start - 255, 0), start):
+            yield start
+
+
+def _add_hash_runs(layout: Layout, text: str, start: int, end: int) -> None:
+    if text[start - 1 : start] == "\\":  # pyromark leaves out the backslash that starts a run
+        start -= 1
+    starts = [start, *(escape.end() for escape in _ESCAPE.finditer(text, start, end))]
+    for position in starts:
+        if text.startswith("#", position):
+            layout.hash_runs[position] = end
 
 
 def _add_inert(layout: Layout, text: str, kind: str, span: Span) -> None:

@@ -31,7 +31,8 @@ if TYPE_CHECKING:
 __all__ = ["Heading", "Link", "Markdown", "Tag", "is_tag_name", "wikilink"]
 
 _TAG_NAME = r"[^\s!-,.:-@\[-^`{-~\0\u2000-\u206f\u2e00-\u2e7f]+"
-_TAG = re.compile(rf"#(?<![^\s\ufeff*_>|=~%\[\])`$]#)({_TAG_NAME})")
+# After white space, what may end some markup, or what may be an escaped character.
+_TAG = re.compile(rf"#(?:(?<![^\s\ufeff*_>|=~%\[\])`$]#)|(?<=\\.#))({_TAG_NAME})")
 _ATX_MARKS = re.compile(r"^#+[ \t]*|(?<=[ \t])#+$")
 
 

@@ -24,6 +24,11 @@ def fold(text: str) -> str:
     return text.lower() if text.isascii() else unicodedata.normalize("NFC", text).lower()
 
 
+def link_key(text: str) -> str:
+    """What a link and a file's path must share. Obsidian reads a no-break space as a space."""
+    return fold(text).replace("\xa0", " ")
+
+
 def slug(text: str) -> str:
     """Lower-case words of any script joined by hyphens; never empty."""
     lowered = unicodedata.normalize("NFKC", text).lower().translate(_APOSTROPHES)

@@ -7,7 +7,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
-from notewright._text.names import fold
+from notewright._text.names import fold, link_key
 
 _PUNCTUATION = re.compile(r"""[!"#$%&()*+,.:;<=>?@^`{|}~/\[\]\\]""")
 
@@ -18,7 +18,7 @@ class Resolver:
     def __init__(self, paths: Iterable[str]) -> None:
         self._by_name: dict[str, list[tuple[str, str]]] = {}
         for path in paths:
-            folded = fold(path)
+            folded = link_key(path)
             self._by_name.setdefault(folded.rpartition("/")[2], []).append((folded, path))
         self._from_anywhere: dict[str, str | None] = {}
         self._backwards: dict[str, list[tuple[str, str]]] = {}
@@ -31,26 +31,28 @@ class Resolver:
             return self._from_anywhere[target]
         if not target:
             return source
-        wanted, named = self._named(fold(target))
+        wanted, named = self._named(link_key(target))
         if not named or (len(named) == 1 and ("/" not in wanted or wanted == named[0][0])):
             only = self._from_anywhere[target] = named[0][1] if named else None
             return only
         best = self._best(wanted, source)
+        if "\xa0" in target:  # a path, as in a canvas, tells two files apart that a link cannot
+            best = sorted(best, key=lambda path: fold(target) not in fold(f"/{path}"))
         return best[0] if best else None
 
     def is_tied(self, target: str, source: str) -> bool:
         """Whether two files rank alike, so that Obsidian may open either."""
         if not target or target in self._from_anywhere:
             return False
-        return len(self._best(self._named(fold(target))[0], source)) > 1
+        return len(self._best(self._named(link_key(target))[0], source)) > 1
 
     def candidates(self, target: str, source: str) -> list[str]:
         """The files that `target` could mean, the one that Obsidian opens first."""
         first = self.resolve(target, source)
         if first is None or not target:
             return [first] if first else []
-        folder = fold(source.rpartition("/")[0])
-        wanted = _from_root(self._named(fold(target))[0], folder)
+        folder = link_key(source.rpartition("/")[0])
+        wanted = _from_root(self._named(link_key(target))[0], folder)
         others = sorted(
             (folded != wanted.removeprefix("/"), not folded.startswith(folder), len(path), path)
             for folded, path in self._ending_with(wanted.removeprefix("/"))
@@ -61,9 +63,10 @@ class Resolver:
     def shortest_target(self, path: str) -> str:
         """What a wikilink must say to reach `path` from anywhere."""
         name = path.rpartition("/")[2]
-        alone = all(other == path for _, other in self._by_name.get(fold(name), ()))
+        alone = all(other == path for _, other in self._by_name.get(link_key(name), ()))
         target = name if alone else path
-        is_shadowed = "." in name[:-3] and fold(name[:-3]) in self._by_name  # map.png, map.png.md
+        # As map.png.md is by map.png.
+        is_shadowed = "." in name[:-3] and link_key(name[:-3]) in self._by_name
         return target if is_shadowed else target.removesuffix(".md")
 
     def _named(self, wanted: str) -> tuple[str, list[tuple[str, str]]]:
@@ -74,7 +77,7 @@ class Resolver:
 
     def _best(self, wanted: str, source: str) -> list[str]:
         """The files of the highest rank."""
-        folder = fold(source.rpartition("/")[0])
+        folder = link_key(source.rpartition("/")[0])
         wanted = _from_root(wanted, folder)
         whole = wanted.removeprefix("/")
         ending = self._ending_with(whole)

@@ -17,3 +17,7 @@ examples:
     given: {a.md: "---\n# keep\nn: 1  # why\nold: x\n---\n"}
     input: {note: a.md, set: {old: null, n: 2}}
     expect: {text: "---\n# keep\nn: 2  # why\n---\n"}
+  - name: tags are a list
+    given: {a.md: ""}
+    input: {note: a.md, set: {tags: "oak, ash"}}
+    expect: {properties: {tags: [oak, ash]}}

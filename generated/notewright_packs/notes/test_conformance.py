@@ -104,6 +104,15 @@ def test_set_frontmatter_example_keeps_comments(trial: Trial) -> None:
     )
 
 
+def test_set_frontmatter_example_tags_are_a_list(trial: Trial) -> None:
+    trial.given({"a.md": ""})
+    trial.call(
+        set_frontmatter,
+        {"note": "a.md", "set": {"tags": "oak, ash"}},
+        properties={"tags": ["oak", "ash"]},
+    )
+
+
 def test_trash_note_example_warns_of_links(trial: Trial) -> None:
     trial.given({"a.md": "x\n", "b.md": "[[a]]\n"})
     trial.call(

@@ -12,6 +12,7 @@ from typing import Any
 from notewright import _limits
 from notewright._errors import Fault, LimitError
 from notewright._inputs.dates import DateFault, iso_date, iso_date_time
+from notewright._inputs.lists import tags_from_text
 from notewright._text.template import as_link
 
 _FORMATS: dict[str, Callable[[str], str]] = {
@@ -93,7 +94,7 @@ def tidy(value: Any, schema: Any, faults: list[Fault], field: str = "") -> Any:
     if isinstance(value, str) and not value.strip() and _cannot_be_blank(schema, types):
         return None
     if types == ["array"] and not isinstance(value, list):
-        value = [value]
+        value = tags_from_text(value) if isinstance(value, str) and _holds_tags(schema) else [value]
     if isinstance(value, list):
         items = schema.get("items")
         tidied = (tidy(item, items, faults, f"{field}[{i}]") for i, item in enumerate(value))
@@ -103,6 +104,11 @@ def tidy(value: Any, schema: Any, faults: list[Fault], field: str = "") -> Any:
     if isinstance(value, float) and types == ["integer"] and value.is_integer():
         return int(value)
     return _tidy_text(value, schema, faults, field) if isinstance(value, str) else value
+
+
+def _holds_tags(schema: Mapping[str, Any]) -> bool:
+    items = schema.get("items")
+    return isinstance(items, Mapping) and items.get("format") == "tag"
 
 
 def _cannot_be_blank(schema: Mapping[str, Any], types: list[str]) -> bool:

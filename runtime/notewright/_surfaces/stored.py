@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 from notewright._errors import Fault, LimitError, NotewrightError, UnreadableError
 from notewright._inputs.tidy import types_of
 from notewright._inputs.validate import schema_faults
+from notewright._surfaces.cautions import other_spelling
 from notewright._surfaces.paths import match_path, path_fields, render_path
 from notewright._surfaces.vocabulary import unknown_words
-from notewright._text.names import fold, identity
+from notewright._text.names import fold, identity, link_key
 from notewright._text.template import as_text, is_blank, render_first
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ def loosely(value: Any) -> str:
     text = as_text(value).strip()
     if text.startswith("[[") and text.endswith("]]"):
         target = text[2:-2].partition("|")[0].rpartition("/")[2].strip()
-        return f"[[{fold(target).removesuffix('.md')}]]"
+        return f"[[{link_key(target).removesuffix('.md')}]]"
     return fold(text.removeprefix("#"))
 
 
@@ -139,7 +140,9 @@ def surface_faults(
 
     def placed(fault: Fault) -> Fault:
         name = (fault.field or "").partition("[")[0].partition(".")[0]
-        return replace(fault, path=note.path, line=note.line_of_property(keys.get(name, name)))
+        key = keys.get(name, name)
+        line = note.line_of_property(other_spelling(note, key) or key)
+        return replace(fault, path=note.path, line=line)
 
     return [placed(fault) for fault in faults]
 

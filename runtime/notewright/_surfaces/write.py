@@ -15,7 +15,7 @@ from notewright._errors import (
 )
 from notewright._merge import Merge
 from notewright._planning.addresses import free_path
-from notewright._surfaces import bodies, stored
+from notewright._surfaces import bodies, cautions, stored
 from notewright._surfaces.defaults import creation_values, stamp
 from notewright._surfaces.paths import match_path, path_fields, render_path
 from notewright._text import sections
@@ -64,6 +64,8 @@ def write_surface(call: Call, surface: Surface) -> None:
         note = _created(call, surface, path, values, policy)
     else:
         _check_identity(call, surface, existing, values)
+        for warning in cautions.surface_warnings(surface, existing):
+            call.warn(warning)
         note = (
             _skipped(call, surface, existing, given)
             if policy == "skip"
@@ -111,7 +113,10 @@ def _check_identity(call: Call, surface: Surface, note: Note, values: Mapping[st
     """A note at the path is the same note only if it fits `match` and has the same path fields."""
     if surface.match and note.properties is not None and not stored.fits_match(surface, note):
         wanted = ", ".join(f"{key}: {as_text(value)}" for key, value in surface.match.items())
-        raise _collision(note.path, f"exists and is not a {surface.name} (it lacks {wanted})")
+        reasons = "; ".join(
+            [f"it lacks {wanted}", *cautions.spelling_warnings(note, surface.match)]
+        )
+        raise _collision(note.path, f"exists and is not a {surface.name} ({reasons})")
     if difference := stored.other_identity(surface, call.relative(note.path), note, values):
         raise _collision(note.path, difference)
 
@@ -138,6 +143,12 @@ def _created(call: Call, surface: Surface, path: str, values: dict[str, Any], po
     _check_match(surface, values)
     held = stored.property_fields(surface, note) | values
     updates |= stored.computed_properties(call, surface, note, held, is_new=True)
+    return _with_properties(call, surface, note, updates)
+
+
+def _with_properties(call: Call, surface: Surface, note: Note, updates: Mapping[str, Any]) -> Note:
+    for warning in (*cautions.spelling_warnings(note, updates), *cautions.tag_warnings(updates)):
+        call.warn(warning)
     return set_properties(note, updates, stored.date_keys(surface))
 
 
@@ -226,7 +237,7 @@ def _updated(
         if field.stamp == "updated" and field.stored:
             updates[field.key] = merged[field.name] = stamp(field, call.template_values)
     updates |= stored.computed_properties(call, surface, note, merged)
-    return set_properties(note, updates, stored.date_keys(surface)) if updates else note
+    return _with_properties(call, surface, note, updates) if updates else note
 
 
 def _merged(

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
 from functools import lru_cache
 from typing import Any
@@ -18,6 +18,9 @@ from notewright._text.moment import format_moment
 
 _PIECE = re.compile(r"\{\{|\}\}|\{([^{}\n]*)\}|[{}]")
 _BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
+_TABLE_ROW = re.compile(r"[ \t>]*\|")
+_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|: \t>]+")
+_ESCAPE_OR_PIPE = re.compile(r"\\.|\|")
 
 
 class TemplateFault(ValueError):
@@ -143,12 +146,19 @@ def slots_of(template: str) -> list[Slot]:
     return [part for part in parse_template(template) if isinstance(part, Slot)]
 
 
-def render_text(template: str, values: Mapping[str, Any]) -> str | None:
+def render_text(
+    template: str, values: Mapping[str, Any], spell: Callable[[Any], str] = as_text
+) -> str | None:
     """The filled template, or None if any of its values is absent."""
-    pieces = [
-        part if isinstance(part, str) else part.value(values) for part in parse_template(template)
-    ]
-    return None if None in pieces else "".join(map(as_text, pieces))
+    pieces = []
+    for part in parse_template(template):
+        if isinstance(part, str):
+            pieces.append(part)
+        elif (value := part.value(values)) is not None:
+            pieces.append(spell(value))
+        else:
+            return None
+    return "".join(pieces)
 
 
 def render_first(templates: Iterable[str], values: Mapping[str, Any]) -> Any:
@@ -164,6 +174,27 @@ def render_first(templates: Iterable[str], values: Mapping[str, Any]) -> Any:
     return None
 
 
+def _as_cell(value: Any) -> str:
+    """`value` as text that neither ends a table's cell nor leaves its row."""
+    text = re.sub(r"\r\n?|\n", "<br>", as_text(value).strip("\r\n"))
+    text = _ESCAPE_OR_PIPE.sub(lambda found: "\\|" if found[0] == "|" else found[0], text)
+    # A last backslash would escape the pipe that ends the cell.
+    return f"{text} " if text.endswith("\\") else text
+
+
+def _body_lines(paragraph: str, values: Mapping[str, Any]) -> Iterator[str | None]:
+    lines = paragraph.split("\n")
+    # A row may lack its outer pipes, and is then known by the rule under the table's header.
+    rules = (number for number, line in enumerate(lines) if _TABLE_RULE.fullmatch(line))
+    header = next(rules, len(lines) + 1) - 1
+    for number, line in enumerate(lines):
+        has_cells = any(isinstance(part, str) and "|" in part for part in parse_template(line))
+        if _TABLE_ROW.match(line) or (number >= header and has_cells):
+            yield render_text(line, values, _as_cell)
+        else:
+            yield _body_line(line, values)
+
+
 def _body_line(line: str, values: Mapping[str, Any]) -> str | None:
     text, bullet = render_text(line, values), _BULLET.match(line)
     if text and bullet:  # a value of several lines stays inside its list item
@@ -177,7 +208,7 @@ def render_body(template: str, values: Mapping[str, Any]) -> str:
     for paragraph in re.split(r"\n{2,}", template.strip("\n")):
         slots = slots_of(paragraph)
         if not slots or any(slot.value(values) is not None for slot in slots):
-            lines = (_body_line(line, values) for line in paragraph.split("\n"))
+            lines = _body_lines(paragraph, values)
             paragraphs.append("\n".join(line for line in lines if line is not None))
     ended = [text if text.endswith("\n") else text + "\n" for text in paragraphs if text]
     return "\n".join(ended)

@@ -15,6 +15,7 @@ from notewright._surfaces.stored import property_fields
 from notewright._text.names import ILLEGAL_IN_NAME
 from notewright._text.note import Note
 from notewright._text.properties import set_properties
+from notewright_plugins.handlers import frontmatter
 from notewright_plugins.handlers import notes as any_note
 from notewright_plugins.handlers.planning.layout import Layout, Owner
 from notewright_plugins.handlers.planning.periods import KINDS
@@ -29,7 +30,7 @@ def set_frontmatter(call: Call) -> None:
         if key in call.arguments["set"]:
             refusals.add("reserved", f"set.{key}", "another tool keeps this property")
     refusals.raise_any()
-    any_note.set_frontmatter(call)
+    frontmatter.set_frontmatter(call)
 
 
 def create_workstream(call: Call) -> None:

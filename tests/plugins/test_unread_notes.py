@@ -125,6 +125,14 @@ def test_a_note_that_is_named_is_read(vault, root, monkeypatch):
     assert vault.run("notes", "read_note", {"note": "a"}).data["body"] == "text"
 
 
+def test_search_names_a_note_whose_text_it_cannot_decode(vault, root):
+    write_files(root, {"wide.md": "oak".encode("utf-16"), "latin.md": b"oak caf\xe9"})
+    for _ in ("while indexing", "from the index"):
+        result = vault.run("notes", "search", {"query": "oak"})
+        assert [hit["path"] for hit in result.data["hits"]] == ["latin.md"]
+        assert result.warnings[0].endswith(": wide.md")
+
+
 def test_attachments_and_excluded_notes_are_no_cause_for_a_warning(vault, root):
     excluded = json.dumps({"userIgnoreFilters": ["Old/"]})
     write_files(root, {".p.png.icloud": "", "Old/.a.md.icloud": "", ".obsidian/app.json": excluded})

@@ -19,7 +19,7 @@ from notewright_plugins.index.cache import Cache, consult
 from notewright_plugins.index.canvas import is_canvas
 from notewright_plugins.index.database import Tables, require_intact
 from notewright_plugins.index.graph import read_leniently
-from notewright_plugins.index.listing import excluded_by_app, list_files, unread_notes
+from notewright_plugins.index.listing import excluded_by_app, is_under, list_files, unread_notes
 from notewright_plugins.index.query import excerpt, match_expression, mentions, terms_of
 from notewright_plugins.index.unread import warn_of_unread
 from notewright_plugins.index.words import searchable
@@ -35,6 +35,8 @@ _RANKED = (
     " JOIN files ON id = words.rowid WHERE words MATCH ? ORDER BY score DESC, path"
 )
 _LISTED = "SELECT path, 0.0, value, checksum FROM files ORDER BY path"
+# In place of the labels of a note, such as one in UTF-16, of which only the name can be read.
+_NO_TEXT = "no text"
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ def search(
             and (shows_excluded or not is_excluded(path))
         )
 
-    def ask(database: sqlite3.Connection) -> dict[str, float]:
+    def ask(database: sqlite3.Connection) -> tuple[dict[str, float], list[str]]:
         words = match_expression(terms, any_word=any_word)
         rows = database.execute(_RANKED, [words]) if terms else database.execute(_LISTED)
         best = {}
@@ -89,10 +91,12 @@ def search(
                     best[path] = score
                     if len(best) == limit:
                         break
-        return best
+        without_text = database.execute("SELECT path FROM files WHERE value = ?", [_NO_TEXT])
+        return best, [path for (path,) in without_text if is_under(path, folder)]
 
     reading = consult(call, Cache("search", "1", _index, _TABLES), paths, ask, [folder])
-    scores, unread = reading.answer, unread_notes(listing.faults + reading.faults)
+    scores, unread = reading.answer
+    unread += unread_notes(listing.faults + reading.faults)
     hits = []
     for path, data in call.plan.read_many(list(scores)):
         if isinstance(data, bytes):
@@ -113,7 +117,7 @@ def _passage(note: Note, terms: Sequence[str]) -> str:
 
 def _index(database: sqlite3.Connection, row: int, path: str, data: bytes) -> str:
     """Stores the note's words, and returns its labels: a line for each tag and property value."""
-    note, _ = read_leniently(path, data)
+    note, fault = read_leniently(path, data)
     values = [
         (key, item) for key, value in note.properties_or_empty.items() for item in _items(value)
     ]
@@ -123,6 +127,8 @@ def _index(database: sqlite3.Connection, row: int, path: str, data: bytes) -> st
         "INSERT INTO words (rowid, title, properties, body) VALUES (?, ?, ?, ?)",
         (row, searchable(title), searchable(properties), searchable(note.body)),
     )
+    if fault and not note.text:
+        return _NO_TEXT
     labels = [_tag_label(name) for name in dict.fromkeys(note.markdown.tags)]
     return "".join(labels + [_property_label(key, item) for key, item in values])
 

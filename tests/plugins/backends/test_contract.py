@@ -16,6 +16,14 @@ class TestEveryWay(BackendContract):
     def make_backend(self, root):
         return Plugins().find("backends", self.name)(root, self.options)
 
+    @pytest.mark.parametrize("check", CHECKS, ids=lambda check: check.name.replace(" ", "_"))
+    def test_contract(self, backend, check, root):
+        """In a folder, as `doctor` does it: at the root, mcpvault trims a name's leading space."""
+        if excuse := check.excuse(backend):
+            pytest.skip(excuse)
+        (root / "scratch").mkdir()
+        check.run(Scratch(backend, "scratch"))
+
 
 class DropsTheBom(FileBackend):
     def write(self, path, data, expected):

@@ -102,10 +102,11 @@ class TestRealServers:
         ("way", "linking"), [("mcpvault", ["b.md"]), ("filesystem", [" lead.md", "b.md"])]
     )
     def test_a_name_that_starts_with_a_space_stops_no_other(
-        self, root, reach, open_vault, way, linking
+        self, root, server_command, open_vault, way, linking
     ):
         write_files(root, {" lead.md": "[[a]]", "a.md": "", "b.md": "[[a]]"})
-        result = open_vault(*reach(way, root)).run("notes", "backlinks", {"note": "a"})
+        vault = open_vault("mcp", {"profile": way, "command": server_command(way)})
+        result = vault.run("notes", "backlinks", {"note": "a"})
         assert [hit["path"] for hit in result.data["hits"]] == linking
         assert (" lead.md" in "".join(result.warnings)) == (" lead.md" not in linking)
 

@@ -16,8 +16,9 @@ from notewright._planning.view import join, safe_parts
 
 if TYPE_CHECKING:
     from notewright._catalog import Operation, Pack, Surface
-    from notewright._planning.governance import Governance
+    from notewright._planning.governance import Governance, Governor
     from notewright._planning.plan import Plan
+    from notewright._planning.spellings import Spellings
     from notewright._plugins import Plugins
     from notewright._settings import Settings
     from notewright._site import Site
@@ -83,6 +84,19 @@ class Call:
 
         return Governance(self)
 
+    @property
+    def governor(self) -> Governor:
+        """The called pack at its base."""
+        from notewright._planning.governance import Governor
+
+        return Governor(self.pack, self.base, self.relative)
+
+    @cached_property
+    def spellings(self) -> Spellings:
+        from notewright._planning.spellings import Spellings
+
+        return Spellings(self)
+
     @cached_property
     def template_values(self) -> dict[str, Any]:
         """What every template can use, besides its own fields."""
@@ -103,8 +117,8 @@ class Call:
         return self.plan.locate(join(self.base, "/".join(safe_parts(path))), hidden=hidden)
 
     def relative(self, path: str) -> str:
-        """The pack's own path for one of the vault's that lies under `base`."""
-        return path.removeprefix(f"{self.base}/")
+        """The pack's own path for one of the vault's that lies under `base`, or is linked there."""
+        return self.spellings.own_path(self.pack, self.base, path)
 
     def perform(self, given: Mapping[str, Any] | None) -> Any:
         """Check the input, then plan or read. Returns the result's `data`."""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
@@ -32,9 +33,12 @@ class Governor:
 
     pack: Pack
     base: str
+    #: Gives the pack's own path for a real one, where symbolic links may lie between the two.
+    spell: Callable[[str], str] | None = None
 
     def relative(self, path: str) -> str:
-        return path.removeprefix(f"{self.base}/")
+        """The pack's own path for one of the vault's."""
+        return self.spell(path) if self.spell else path.removeprefix(f"{self.base}/")
 
 
 class Governance:
@@ -42,7 +46,9 @@ class Governance:
 
     def __init__(self, call: Call) -> None:
         self._call = call
-        self._by_folder: dict[str, list[Governor]] = {}
+        self._symlinks = call.plan.stored.symlinks
+        self._by_folder: dict[str, list[tuple[Pack, str]]] = {}
+        self._governors: dict[str, list[Governor]] = {}
         self._by_path: dict[str, list[tuple[Governor, Surface]]] = {}
         self._markers: dict[tuple[int, str, str], list[str] | None] = {}
 
@@ -67,43 +73,83 @@ class Governance:
         return bool(names & planned) or _has_any(call.plan.stored, frozenset(names))
 
     def governors(self, path: str) -> list[Governor]:
-        """The called pack, projects' packs with no marker, and each pack marked above `path`."""
-        folder = path.rpartition("/")[0]
-        if folder not in self._by_folder:
-            call, bases = self._call, folders_of(path)
-            found = [Governor(call.pack, call.base)] if call.base in bases else []
-            for pack in call.site.packs.governing:
-                likely = (b for b in bases if self._may_be_marked(pack, b))
-                marked = [b for b in likely if self._marker_files(pack, b, path) is not None]
-                found += (Governor(pack, base) for base in (marked if pack.marker else [""]))
-            distinct = {(each.pack.fingerprint, each.base): each for each in reversed(found)}
-            self._by_folder[folder] = list(reversed(distinct.values()))
-        return self._by_folder[folder]
+        """The called pack, projects' packs with no marker, and each pack marked above `path`.
+
+        A pack comes once for each way in which symbolic links let it spell the path.
+        """
+        if path not in self._governors:
+            self._governors[path] = self._find_governors(path)
+        return self._governors[path]
+
+    def _find_governors(self, path: str) -> list[Governor]:
+        call, homes = self._call, self._homes(path)
+        call.spellings.explore([(call.pack, call.base), *homes], path)
+        found = {}
+        for pack, base in homes:
+            governor = Governor(pack, base)
+            found[pack.fingerprint, base, governor.relative(path)] = governor
+        for spelling in self._symlinks.spellings_of(path):
+            for pack, folder in self._homes(spelling):
+                base, relative = self._symlinks.real(folder), spelling.removeprefix(f"{folder}/")
+                spell = partial(self._own_path, pack, base, {path: relative})
+                found.setdefault((pack.fingerprint, base, relative), Governor(pack, base, spell))
+        self._symlinks.record(call.site.state_folder)
+        return list(found.values())
+
+    def _own_path(self, pack: Pack, base: str, settled: dict[str, str], path: str) -> str:
+        return settled.get(path) or self._call.spellings.own_path(pack, base, path)
+
+    def _homes(self, spelling: str) -> list[tuple[Pack, str]]:
+        """Each pack that governs this spelling of a path, and its base in that spelling."""
+        parent = spelling.rpartition("/")[0]
+        if parent not in self._by_folder:
+            self._by_folder[parent] = list(self._find_homes(spelling))
+        return self._by_folder[parent]
+
+    def _find_homes(self, spelling: str) -> Iterator[tuple[Pack, str]]:
+        call = self._call
+        bases = {folder: self._symlinks.real(folder) for folder in folders_of(spelling)}
+        yield from ((call.pack, folder) for folder, base in bases.items() if base == call.base)
+        for pack in call.site.packs.governing:
+            is_called = pack.fingerprint == call.pack.fingerprint
+            for folder, base in bases.items():
+                if is_called and base == call.base:
+                    continue
+                if self._is_base(pack, base, spelling.removeprefix(f"{folder}/")):
+                    yield pack, folder
+
+    def _is_base(self, pack: Pack, base: str, relative: str) -> bool:
+        if not pack.marker:
+            return not base
+        if not self._may_be_marked(pack, base):
+            return False
+        return self._marker_files(pack, base, relative) is not None
 
     def surfaces(self, note: Note) -> list[tuple[Governor, Surface]]:
         """The surfaces that claim `note`. It may fit several."""
-        path = note.path
-        if path not in self._by_path:
-            self._by_path[path] = self._surfaces_at(path)
-        return [each for each in self._by_path[path] if fits_match(each[1], note)]
+        return [each for each in self.surfaces_at(note.path) if fits_match(each[1], note)]
 
-    def _surfaces_at(self, path: str) -> list[tuple[Governor, Surface]]:
+    def surfaces_at(self, path: str) -> list[tuple[Governor, Surface]]:
+        """The surfaces whose paths fit, whatever the note there holds."""
+        if path not in self._by_path:
+            self._by_path[path] = self._find_surfaces(path)
+        return self._by_path[path]
+
+    def _find_surfaces(self, path: str) -> list[tuple[Governor, Surface]]:
         if not is_note(path) or is_hidden(path) or self._call.plan.stored.is_template(path):
             return []
-        return [
-            (governor, surface)
-            for governor in self.governors(path)
-            for surface in governor.pack.surfaces.values()
-            if match_path(surface, governor.relative(path)) is not None
-        ]
+        found: dict[tuple[int, str, str], tuple[Governor, Surface]] = {}
+        for governor in self.governors(path):
+            for surface in governor.pack.surfaces.values():
+                if match_path(surface, governor.relative(path)) is not None:
+                    key = (governor.pack.fingerprint, governor.base, surface.name)
+                    found.setdefault(key, (governor, surface))
+        return list(found.values())
 
     def why_protected(self, path: str) -> str | None:
         """Why this call may not change `path`, if it may not."""
         call = self._call
-        # The trash is at the root, wherever the pack's paths start.
-        granted = matches_any(call.relative(path), call.operation.grants)
-        granted &= path.startswith(".") or call.base in folders_of(path)
-        if is_hidden(path) and (not granted or matches_any(path, _NEVER_GRANTED)):
+        if is_hidden(path) and (matches_any(path, _NEVER_GRANTED) or not self._is_granted(path)):
             return "hidden files and folders hold no notes"
         if path.startswith(".trash/"):
             return None  # what goes there is checked where it came from
@@ -111,8 +157,8 @@ class Governance:
             return reason
         for governor in self.governors(path):
             pack = governor.pack
-            is_grantee = granted and governor.base == call.base
-            if matches_any(governor.relative(path), pack.protected) and not is_grantee:
+            is_protected = matches_any(governor.relative(path), pack.protected)
+            if is_protected and not self._is_granted_under(governor, path):
                 return f"the {pack.name} pack protects it"
             if pack.protected_by:
                 ask = call.context.plugins.find("handlers", pack.protected_by)
@@ -120,10 +166,23 @@ class Governance:
                     return str(reason)
         return None
 
+    def _is_granted(self, path: str) -> bool:
+        # The trash is at the root, wherever the pack's paths start.
+        if path.startswith("."):
+            return matches_any(path, self._call.operation.grants)
+        return any(self._is_granted_under(governor, path) for governor in self.governors(path))
+
+    def _is_granted_under(self, governor: Governor, path: str) -> bool:
+        """A grant holds only from the base of the call that has it."""
+        call = self._call
+        is_at_home = governor.base == call.base
+        return is_at_home and matches_any(governor.relative(path), call.operation.grants)
+
     def marked_by(self, path: str) -> Pack | None:
         """The pack for which `path` is the marker, if any."""
         for governor in self.governors(path):
-            if path in (self._marker_files(governor.pack, governor.base, path) or ()):
+            files = self._marker_files(governor.pack, governor.base, governor.relative(path))
+            if files and path in files:
                 return governor.pack
         return None
 
@@ -145,11 +204,11 @@ class Governance:
             return True
         return bool(self._call.plan.below.entries_named(base, first))
 
-    def _marker_files(self, pack: Pack, base: str, path: str) -> list[str] | None:
+    def _marker_files(self, pack: Pack, base: str, relative: str) -> list[str] | None:
         """The files that mark `base` for `pack`, before or after the plan; None if unmarked."""
         if not pack.marker:
             return None
-        child, is_folder, _ = Governor(pack, base).relative(path).partition("/")
+        child, is_folder, _ = relative.partition("/")
         key = (pack.fingerprint, base, child if is_folder and "*/" in "".join(pack.marker) else "")
         if key not in self._markers:
             plan = self._call.plan
@@ -187,7 +246,9 @@ def _marking(view: View, pack: Pack, base: str, child: str) -> list[str] | None:
         if marker.startswith("*/") and not child:
             return None
         names = marker.strip("/").split("/")
-        folder, names = (join(base, child), names[1:]) if names[0] == "*" else (base, names)
+        folder = base
+        if names[0] == "*":
+            folder, names = view.stored.symlinks.real(join(base, child)), names[1:]
         found = list(_matching(view, folder, names, marker.endswith("/")))
         if not found:
             return None
@@ -202,8 +263,11 @@ def _matching(view: View, folder: str, names: list[str], wants_folder: bool) -> 
     else:
         entries = list(view.entries_named(folder, name))
     for entry in entries:
-        path = join(folder, entry.name)
-        if rest and entry.kind == "folder":
+        path, is_folder = join(folder, entry.name), entry.kind == "folder"
+        target = view.stored.symlinks.target_of(path) if entry.kind == "link" else None
+        if target is not None:
+            path, is_folder = target, not target or view.kind_of(target) == "folder"
+        if rest and is_folder:
             yield from _matching(view, path, rest, wants_folder)
-        elif not rest and (entry.kind == "folder") == wants_folder:
+        elif not rest and is_folder == wants_folder:
             yield path

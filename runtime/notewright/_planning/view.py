@@ -21,6 +21,7 @@ from notewright._errors import (
 )
 from notewright._lazy import cached_property
 from notewright._planning.cloud import has_stub, not_downloaded
+from notewright._planning.symlinks import Symlinks
 from notewright._text.names import fold
 from notewright._text.note import Note
 
@@ -108,7 +109,7 @@ class View(ABC):
             entry = self._pick(located, name)
             located = join(located, entry.name if entry else name)
             if entry and entry.kind == "link":
-                located = self.stored.backend.follow(located)
+                located = self.stored.symlinks.follow(located)
         if is_hidden(located) and not hidden:
             fault = Fault("hidden", "hidden files and folders hold no notes", path=path)
             raise gather(ProtectedError, [fault])
@@ -174,6 +175,7 @@ class StoredView(View):
     def __init__(self, backend: Backend) -> None:
         super().__init__()
         self.stored, self.backend = self, backend
+        self.symlinks = Symlinks(backend)
         self._files: dict[str, bytes | None] = {}
         self._names: dict[str, Mapping[str, Sequence[Entry]]] = {}
         self._settings: dict[str, dict[str, Any]] = {}
@@ -187,9 +189,13 @@ class StoredView(View):
         return self.backend.list_folder(folder)
 
     def entries_named(self, folder: str, name: str) -> Sequence[Entry]:
+        return self.names_in(folder).get(fold(name), ())
+
+    def names_in(self, folder: str) -> Mapping[str, Sequence[Entry]]:
+        """What `folder` holds, by folded name."""
         if folder not in self._names:
             self._names[folder] = self.backend.entries_by_name(folder)
-        return self._names[folder].get(fold(name), ())
+        return self._names[folder]
 
     def planned(self) -> Mapping[str, bytes | None]:
         return {}

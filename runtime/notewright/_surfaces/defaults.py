@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from notewright._planning.view import join
-from notewright._surfaces.paths import fixed_folder, match_path
+from notewright._surfaces.paths import match_path
 from notewright._surfaces.stored import as_list, loosely
 from notewright._text.template import is_blank, render_first, slots_of
 
@@ -60,9 +59,6 @@ def _uses_any(field: Field, others: list[Field]) -> bool:
 def _next_number(call: Call, surface: Surface, field: Field) -> int:
     """One more than the highest in use. The vault's lock keeps two writers from one number."""
     numbers = [0]
-    for folder in dict.fromkeys(map(fixed_folder, surface.paths)):
-        located = call.locate(folder)
-        for path in call.plan.walk(located):
-            relative = join(folder, path[len(located) :].lstrip("/"))
-            numbers.append((match_path(surface, relative) or {}).get(field.name, 0))
+    for path in call.spellings.paths_of(surface):
+        numbers.append((match_path(surface, call.relative(path)) or {}).get(field.name, 0))
     return max(numbers) + 1

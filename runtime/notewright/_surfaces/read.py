@@ -12,13 +12,12 @@ from notewright._errors import (
     ValidationError,
     gather,
 )
-from notewright._planning.governance import Governor
-from notewright._planning.view import is_note, join, safe_parts
+from notewright._planning.view import is_note, safe_parts
 from notewright._results import RawNote
 from notewright._surfaces import stored
 from notewright._surfaces.cloud import warn_of_stubs
 from notewright._surfaces.defaults import creation_values
-from notewright._surfaces.paths import fixed_folder, match_path, render_path
+from notewright._surfaces.paths import render_path
 from notewright._text.note import Note, version_of
 
 if TYPE_CHECKING:
@@ -34,8 +33,7 @@ def read_surface(call: Call, surface: Surface) -> Any:
         fault = Fault("path", f"give either path or {', '.join(given)}", "path")
         raise gather(ValidationError, [fault])
     else:
-        name = "/".join(safe_parts(named if is_note(named) else f"{named}.md"))
-        path = call.plan.locate(name if name.startswith(f"{call.base}/") else join(call.base, name))
+        path = _named_path(call, named)
     note = call.plan.note(path)
     if note is None:
         raise NotFoundError(f"there is no {surface.name} at {path}")
@@ -46,6 +44,19 @@ def read_surface(call: Call, surface: Surface) -> Any:
     if given and (difference := stored.other_identity(surface, relative, note, given)):
         raise NotFoundError(f"{path} is another {surface.name}: {difference}")
     return _typed(call, surface, note)
+
+
+def _named_path(call: Call, named: str) -> str:
+    """A path is taken from the pack's base, unless it leads from the root to a note of the pack."""
+    name = "/".join(safe_parts(named if is_note(named) else f"{named}.md"))
+    if not call.base or name.startswith(f"{call.base}/"):
+        return call.plan.locate(name)
+    from_base = call.locate(name)
+    if call.plan.read(from_base) is not None:
+        return from_base
+    from_root = call.plan.locate(name)
+    is_reached_from_base = call.relative(from_root) != from_root
+    return from_root if is_reached_from_base else from_base
 
 
 def list_surface(call: Call, surface: Surface) -> list[Any]:
@@ -60,13 +71,8 @@ def list_surface(call: Call, surface: Surface) -> list[Any]:
 
 def surface_notes(call: Call, surface: Surface) -> Iterator[Note]:
     """The surface's notes in order of path. One that cannot be read is a warning."""
-    folders = {call.locate(fixed_folder(template)) for template in surface.paths}
-    paths = sorted(
-        path
-        for path in {path for folder in folders for path in call.plan.walk(folder)}
-        if match_path(surface, call.relative(path)) is not None
-        and not call.plan.stored.is_template(path)
-    )
+    is_template = call.plan.stored.is_template
+    paths = [path for path in call.spellings.paths_of(surface) if not is_template(path)]
     for path, data in call.plan.read_many(paths):
         try:
             if isinstance(data, NotewrightError):
@@ -85,7 +91,7 @@ def _raw(note: Note) -> RawNote:
 
 
 def _typed(call: Call, surface: Surface, note: Note) -> Any:
-    governor = Governor(call.pack, call.base)
+    governor = call.governor
     faults = stored.surface_faults(call.plan, governor, surface, note, vocabularies=False)
     for fault in faults:
         call.warn(str(fault))

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from notewright._catalog import CATALOG_FILE, Pack
 from notewright._errors import ConfigError, NotFoundError, suggestion
+from notewright._installed import entry_points, is_later_pack, require_one_offer, targets_of
 from notewright._lazy import cached_property
-from notewright._plugins import entry_points
 from notewright._settings import Project, Settings
 
 
@@ -18,8 +18,10 @@ class Packs:
 
     def __init__(self, settings: Settings, projects: Sequence[Project]) -> None:
         self._settings = settings
-        found = {name: _catalog_in(package) for name, package in entry_points("packs").items()}
-        self._installed = {name: catalog for name, catalog in found.items() if catalog}
+        self._installed: dict[str, list[Path]] = {}
+        for name in entry_points("packs"):
+            for catalog in filter(None, map(_catalog_in, targets_of("packs", name))):
+                self._installed.setdefault(name, []).append(catalog)
         self._loaded: dict[str, Pack] = {}
         self._own: dict[str, list[Path]] = {}
         for project in projects:
@@ -38,6 +40,8 @@ class Packs:
                     hint="A project's packs are found after `notewright generate`, from its "
                     "folder or with --project.",
                 )
+            if not self.is_own(name):
+                require_one_offer("packs", name)
             first, *rivals = self._candidates(name)
             if any(rival.fingerprint != first.fingerprint for rival in rivals):
                 raise ConfigError(
@@ -51,11 +55,19 @@ class Packs:
     def folder(self, name: str) -> Path:
         """Where the pack's generated files are."""
         is_own = self.is_own(self[name].name)
-        return (self._own[name][0] if is_own else self._installed[name]).parent
+        return (self._own if is_own else self._installed)[name][0].parent
 
     def is_own(self, name: str) -> bool:
         """Whether `name` is a project's pack and not merely a copy of an installed one."""
-        return name in self._own and (name not in self._installed or name in self._replaced)
+        if name not in self._own:
+            return False
+        return name not in self._installed or name in self._replaced or is_later_pack(name)
+
+    @cached_property
+    def built_in_folder(self) -> Path | None:
+        """Where notewright's own packs are: beside the one that every vault has."""
+        catalogs = self._installed.get("notes")
+        return catalogs[0].resolve().parent.parent if catalogs else None
 
     @cached_property
     def governing(self) -> list[Pack]:
@@ -74,7 +86,7 @@ class Packs:
 
     def _candidates(self, name: str) -> Iterator[Pack]:
         if name in self._installed and not self.is_own(name):
-            yield Pack.load(self._installed[name])
+            yield from map(Pack.load, self._installed[name])
         yield from map(Pack.load, self._own.get(name, ()))
 
 

@@ -1,54 +1,22 @@
-"""Finding plugins by entry point, and loading only the one that a call needs."""
+"""Loading only the plugin that a call needs."""
 
 from __future__ import annotations
 
-import os
-import sys
 import threading
-from collections.abc import Mapping
-from contextlib import suppress
-from functools import lru_cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import pluggy
 
 from notewright import _hooks
 from notewright._errors import ConfigError, suggestion
+from notewright._installed import Kind, entry_points, noun_for, require_one_offer
 
 if TYPE_CHECKING:
     from notewright._gate import Gate
     from notewright._merge import MergeRule
 
-Kind = Literal["backends", "gates", "merge_rules", "handlers", "commands", "packs"]
-
-
-def entry_points(kind: Kind) -> Mapping[str, str]:
-    """The modules that installed packages name under `notewright.<kind>`, by name."""
-    return _scan(tuple(sys.path)).get(f"[notewright.{kind}]", {})
-
-
-@lru_cache(maxsize=4)
-def _scan(search_path: tuple[str, ...]) -> dict[str, dict[str, str]]:
-    # Importing importlib.metadata for this would add a quarter to the time of every command.
-    groups: dict[str, dict[str, str]] = {}
-    for folder in search_path:
-        with suppress(OSError):
-            for name in sorted(os.listdir(folder or ".")):
-                if name.endswith((".dist-info", ".egg-info")):
-                    _read_entry_points(os.path.join(folder, name, "entry_points.txt"), groups)
-    return groups
-
-
-def _read_entry_points(path: str, groups: dict[str, dict[str, str]]) -> None:
-    group = ""
-    with suppress(OSError, ValueError), open(path, encoding="utf-8") as file:
-        for line in map(str.strip, file):
-            if line.startswith("["):
-                group = line
-            elif group.startswith("[notewright.") and "=" in line:
-                name, _, target = line.partition("=")
-                groups.setdefault(group, {}).setdefault(name.strip(), target.strip())
+__all__ = ["Plugins", "entry_points"]
 
 
 class Plugins:
@@ -71,8 +39,10 @@ class Plugins:
         return self._found[kind, name]
 
     def _load(self, kind: Kind, name: str) -> Any:
-        noun, installed = kind.removesuffix("s").replace("_", " "), entry_points(kind)
-        target = installed.get(name.partition(".")[0])
+        noun, installed = noun_for(kind), entry_points(kind)
+        entry_name = name.partition(".")[0]
+        require_one_offer(kind, entry_name)
+        target = installed.get(entry_name)
         if target is None:
             raise ConfigError(f'unknown {noun} "{name}"{suggestion(name, installed)}')
         try:

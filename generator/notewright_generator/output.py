@@ -9,19 +9,23 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from notewright._errors import CollisionError, Fault, gather
-from notewright_generator.render import MANIFEST
+from notewright._provenance import MANIFEST, without_record
 from notewright_generator.render.text import NOTICE
 from notewright_generator.spec.load import shown_path
 
 
 @dataclass(frozen=True)
 class Difference:
-    """Paths under the output folder. `orphaned` files were generated once; `foreign` ones never."""
+    """Paths under the output folder. `orphaned` files were generated once; `foreign` ones never.
+
+    `reworded` are manifests that differ only in their record of the specs' text.
+    """
 
     missing: list[str]
     changed: list[str]
     orphaned: list[str]
     foreign: list[str]
+    reworded: list[str]
 
 
 def compare(folder: Path, files: Mapping[str, str]) -> Difference:
@@ -37,11 +41,13 @@ def compare(folder: Path, files: Mapping[str, str]) -> Difference:
     unowned = (present - files.keys() | differing) - owned
     noticed = {path for path in unowned if NOTICE in _text(folder / path)[:2000]}
     foreign = unowned - (noticed & differing) - {"spec.schema.json"}
+    reworded = {path for path in differing if _differs_only_in_record(folder / path, files[path])}
     return Difference(
         missing=sorted(files.keys() - present),
-        changed=sorted(differing),
+        changed=sorted(differing - reworded),
         orphaned=sorted(present & owned - files.keys()),
         foreign=sorted(foreign),
+        reworded=sorted(reworded),
     )
 
 
@@ -55,11 +61,14 @@ def update(folder: Path, files: Mapping[str, str], difference: Difference) -> No
     # Manifests go last, so that a run that is cut short still knows its own files.
     for path in sorted(difference.orphaned, key=lambda each: each.endswith(MANIFEST)):
         _remove(folder, folder / path)
-    for path in sorted(
-        (*difference.missing, *difference.changed), key=lambda each: each.endswith(MANIFEST)
-    ):
+    outdated = (*difference.missing, *difference.changed, *difference.reworded)
+    for path in sorted(outdated, key=lambda each: each.endswith(MANIFEST)):
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(files[path].encode())
+
+
+def _differs_only_in_record(path: Path, wanted: str) -> bool:
+    return path.name == MANIFEST and without_record(_text(path)) == without_record(wanted)
 
 
 def _files_under(folder: Path) -> Iterator[str]:

@@ -7,6 +7,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import field
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, Literal
 
 from notewright._errors import ConfigError, NotFoundError, suggestion
@@ -170,9 +171,13 @@ class PathRule:
 class Pack:
     """A generated pack's catalog. Generated helpers load theirs and pass it to `Vault.run`."""
 
-    def __init__(self, catalog: Mapping[str, Any], fingerprint: int = 0) -> None:
+    def __init__(
+        self, catalog: Mapping[str, Any], fingerprint: int = 0, folder: Path | None = None
+    ) -> None:
         self._catalog = catalog
         self.fingerprint = fingerprint
+        #: The real folder that the catalog was read from.
+        self.folder = folder
         self.name: str = catalog["pack"]
         self.description: str = catalog.get("description", "")
         self.guidance: Sequence[str] = catalog.get("guidance", ())
@@ -188,7 +193,7 @@ class Pack:
         """The pack whose `catalog.json` is at `path`."""
         try:
             with open(path, "rb") as file:
-                return _parsed(file.read())
+                return _parsed(file.read(), Path(path).parent.resolve())
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise ConfigError(
                 f"cannot read the catalog {os.fspath(path)}: {error}",
@@ -229,7 +234,7 @@ class Pack:
 
 
 @lru_cache(maxsize=64)
-def _parsed(data: bytes) -> Pack:
+def _parsed(data: bytes, folder: Path) -> Pack:
     catalog = json.loads(data)
     if catalog["format"] > CATALOG_FORMAT:
         raise ConfigError(
@@ -237,7 +242,7 @@ def _parsed(data: bytes) -> Pack:
             f"and this notewright reads up to {CATALOG_FORMAT}",
             hint="Upgrade notewright.",
         )
-    return Pack(catalog, hash(data.replace(b"\r\n", b"\n")))
+    return Pack(catalog, hash(data.replace(b"\r\n", b"\n")), folder)
 
 
 def _with_uses(entry: Mapping[str, Any]) -> dict[str, Any]:

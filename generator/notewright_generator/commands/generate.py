@@ -9,6 +9,7 @@ import click
 from notewright._cli.session import Session, shared_options
 from notewright._errors import ConfigError, ConflictError, Fault, gather
 from notewright._hooks import hookimpl
+from notewright._planning.staleness import stale_packs
 from notewright._results import ReadResult
 from notewright._settings import PROJECT_FILE, Project
 
@@ -41,18 +42,22 @@ def generate_project(project: Project, *, check: bool) -> ReadResult:
             for p in paths
         ]
         raise gather(ConflictError, faults, "Run `notewright generate`, and commit what it writes.")
-    if not check:
+    written = [*difference.missing, *difference.changed]
+    strays = [shown_path(project.output / path) for path in difference.foreign]
+    warnings = [f"{path} is not generated from any spec; it was left alone" for path in strays]
+    if check:
+        # Such as after a new comment: the output is right, but lint and writes cannot know that.
+        warnings += map(str, stale_packs(project))
+    else:
         output.update(project.output, files, difference)
+        written += difference.reworded
     data = {
         "output": shown_path(project.output),
         "packs": sorted({path.split("/")[1] for path in files if "/" in path}),
-        "written": [*difference.missing, *difference.changed],
+        "written": written,
         "removed": difference.orphaned,
     }
-    strays = [shown_path(project.output / path) for path in difference.foreign]
-    return ReadResult(
-        data, tuple(f"{path} is not generated from any spec; it was left alone" for path in strays)
-    )
+    return ReadResult(data, tuple(warnings))
 
 
 def _summary(result: ReadResult) -> str:

@@ -1,4 +1,4 @@
-"""A resolved pack to the text of its files. Nothing here touches the disk."""
+"""A resolved pack to the text of its files. Nothing here writes to the disk."""
 
 from __future__ import annotations
 
@@ -6,21 +6,23 @@ from pathlib import Path
 
 from notewright._catalog import CATALOG_FILE
 from notewright._plugins import Plugins
+from notewright._provenance import MANIFEST, records_of_specs
 from notewright_generator.render import catalog, conformance, helpers, models, reference, skill
 from notewright_generator.render.text import NOTICE, json_text
 from notewright_generator.spec.packs import PackSpec, load_packs
 from notewright_generator.spec.shape import language_schema
-
-MANIFEST = ".generated"
 
 
 def generate(spec_folder: Path, package: str) -> dict[str, str]:
     """Every generated file, by its path under the output folder. Raises `spec` for a bad spec."""
     plugins = Plugins()
     files = {"spec.schema.json": json_text({"$comment": NOTICE, **language_schema()})}
+    # Before the specs are loaded, so that one saved in between makes the packs stale.
+    records = records_of_specs(spec_folder)
     for pack in load_packs(spec_folder, plugins):
         own = _pack_files(pack, package, plugins)
-        own[MANIFEST] = f"# {NOTICE}\n" + "".join(f"{path}\n" for path in sorted(own))
+        lines = [f"# {NOTICE}", *sorted(own), *records.get(pack.name, ())]
+        own[MANIFEST] = "".join(f"{line}\n" for line in lines)
         files |= {f"{package}/{pack.name}/{path}": text for path, text in own.items()}
     return files
 

@@ -16,17 +16,21 @@ from notewright._errors import (
     Fault,
     LimitError,
     NotFoundError,
+    SpecError,
     UnreadableError,
     ValidationError,
     gather,
 )
 from notewright._hooks import hookimpl
 from notewright._masking import mask
+from notewright._planning import staleness
 from notewright._planning.call import Call
 from notewright._planning.gates import as_fault, findings_of
 from notewright._planning.rules import boundaries_linked_by, gates_for
-from notewright._planning.view import is_hidden, is_note
+from notewright._planning.view import folders_of, is_hidden, is_note
+from notewright._provenance import recorded_in, records_of_specs
 from notewright._real_path import real_path
+from notewright._settings import Project
 from notewright._surfaces.stored import surface_faults
 from notewright._text.note import Note
 from notewright_plugins.index.listing import fault_of, list_files
@@ -55,7 +59,12 @@ def lint(context: click.Context, paths: Sequence[str]) -> None:
     """
     session, report = Session.of(context), _Report()
     with session.engine.looking("notes", "read_note") as call:
-        _check_notes(call, _chosen_notes(call, paths, report), report)
+        for project in staleness.projects_in_force(call):
+            report.findings += staleness.stale_packs(project)
+            report.findings += _stale_without_record(call, project)
+        notes = _chosen_notes(call, paths, report)
+        report.findings += _inner_vaults(call, notes)
+        _check_notes(call, notes, report)
 
     def tidied(faults: list[Fault]) -> list[Fault]:
         masked = (
@@ -69,17 +78,68 @@ def lint(context: click.Context, paths: Sequence[str]) -> None:
     context.exit(1 if report.findings else 0)
 
 
+def _stale_without_record(call: Call, project: Project) -> list[Fault]:
+    """Packs of the first release do not say what they came from, so the generator is asked."""
+    packs = staleness.generated_packs(project)
+    unrecorded = {name: folder for name, folder in packs.items() if not recorded_in(folder)}
+    if not (unrecorded and records_of_specs(project.spec)):
+        return []
+    plugins = call.context.plugins
+    with_other_rules = plugins.find("handlers", "unrecorded.with_other_rules")
+    try:
+        names = with_other_rules(project.spec, unrecorded, plugins)
+    except SpecError as error:
+        return list(error.details)
+    return [staleness.stale_fault(project, name, staleness.specs_changed(name)) for name in names]
+
+
+def _inner_vaults(call: Call, notes: Sequence[str]) -> Iterator[Fault]:
+    """From a folder above the vault, no path of a project's packs fits, and every note passes."""
+    site = call.site
+    if all(pack.marker for pack in site.packs.governing) or (site.root / ".obsidian").is_dir():
+        return
+    named = set()
+    for project in site.projects:
+        if "vault" in project.file.values:
+            named.add(real_path(project.file.folder(project.file.values["vault"])))
+    holders = {folder for path in notes for folder in folders_of(path)[1:]}
+    for folder in holders:
+        if site.root / folder in named or (site.root / folder / ".obsidian").is_dir():
+            message = "is the vault, and the rules' paths start there; give it as --vault"
+            yield Fault("vault", message, path=folder)
+
+
 def _chosen_notes(call: Call, given: Sequence[str], report: _Report) -> list[str]:
     chosen = list(_in_vault(call, given, report)) if given else [call.base]
-    folders = [path for path in chosen if not path or call.plan.kind_of(path) == "folder"]
-    listing = list_files(call.plan, folders)
-    for fault in listing.faults:
-        is_sound_link = fault.code == "link" and os.path.exists(call.site.root / str(fault.path))
-        (report.warnings if is_sound_link else report.findings).append(fault)
-    paths = {*listing.files, *chosen}.difference(folders)
+    folders = {path for path in chosen if _is_folder(call, path)}
+    paths = {*_files_under(call, folders, report), *chosen} - folders
     return sorted(
         path for path in paths if is_note(path) and not call.plan.stored.is_template(path)
     )
+
+
+def _is_folder(call: Call, path: str) -> bool:
+    return not path or call.plan.kind_of(path) == "folder"
+
+
+def _files_under(call: Call, folders: set[str], report: _Report) -> Iterator[str]:
+    """With those in the vault's folders that symbolic links there lead to."""
+    listed: set[str] = set()
+    while folders:
+        listed |= folders
+        listing = list_files(call.plan, folders)
+        yield from listing.files
+        folders = set()
+        for fault in listing.faults:
+            path = str(fault.path)
+            if fault.code != "link" or not os.path.exists(call.site.root / path):
+                report.findings.append(fault)
+                continue
+            target = call.plan.stored.symlinks.target_of(path)
+            if target is None or is_hidden(target) or not _is_folder(call, target):
+                report.warnings.append(fault)
+            elif listed.isdisjoint([target, *folders_of(target)]):
+                folders.add(target)
 
 
 def _in_vault(call: Call, given: Sequence[str], report: _Report) -> Iterator[str]:

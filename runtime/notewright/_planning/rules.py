@@ -18,21 +18,23 @@ from notewright._errors import (
 )
 from notewright._planning.gates import Guard, exemption_hint, run_gates
 from notewright._planning.governance import BOUNDARY_GATE
+from notewright._planning.staleness import warn_of_stale_packs
 from notewright._planning.view import View, folders_of, is_hidden, is_note
 from notewright._surfaces.stored import surface_faults, with_computed
 from notewright._text.globs import matches_any
 from notewright._text.names import name_fault
+from notewright._text.note import Note
 
 if TYPE_CHECKING:
     from notewright._catalog import Surface, Use
     from notewright._planning.call import Call
     from notewright._planning.governance import Governor
     from notewright._planning.plan import Change
-    from notewright._text.note import Note
 
 
 def check_plan(call: Call) -> None:
     """Raises with all the faults of the plan. A gate's rewrites are laid into it."""
+    warn_of_stale_packs(call)
     changes = call.plan.changes()
     vars(call).pop("governance", None)  # the plan may have added a marker since a handler asked
     _check(call, changes)
@@ -62,6 +64,7 @@ def _check(call: Call, changes: Sequence[Change], *, is_upkeep: bool = False) ->
         invalid += _name_faults(call, change)
         note = _readable(call.plan, change.path)
         if note is None:
+            _refuse_unchecked_arrival(call, change)
             continue
         old = _readable(call.plan.below, change.source or change.path)
         checked, refusals = run_gates(call, note, _guards(call, change, note, old))
@@ -102,6 +105,31 @@ def _readable(view: View, path: str) -> Note | None:
     return None
 
 
+def _refuse_unchecked_arrival(call: Call, change: Change) -> None:
+    """A note that cannot be read may move only where no rule holds that is new to it."""
+    if not (change.source and is_note(change.path)):
+        return
+    if _rules_at(call, change.path) <= _rules_at(call, change.source):
+        return
+    try:
+        Note.from_bytes(change.source, change.after or b"")
+    except UnreadableError as error:
+        hint = f"It cannot be checked against the rules of {change.path}. Save it as UTF-8 first."
+        raise gather(UnreadableError, error.details, hint) from None
+
+
+def _rules_at(call: Call, path: str) -> set[tuple[str, str, str]]:
+    """The surfaces and gates that may hold for a note at `path`, each with its pack's base."""
+    rules = {_gate_key(governor.base, use) for governor, use in _path_gates(call, path)}
+    for governor, surface in call.governance.surfaces_at(path):
+        rules.add((governor.base, governor.pack.name, surface.name))
+    return rules
+
+
+def _gate_key(base: str, use: Use) -> tuple[str, str, str]:
+    return base, use.name, json.dumps(use.options, sort_keys=True) if use.options else ""
+
+
 def _protection_faults(call: Call, change: Change) -> Iterator[Fault]:
     for path in change.old_state:
         if reason := call.governance.why_protected(path):
@@ -127,19 +155,17 @@ def _name_faults(call: Call, change: Change) -> Iterator[Fault]:
 
 
 def _guards(call: Call, change: Change, note: Note, old: Note | None) -> list[Guard]:
-    def key(base: str, use: Use) -> tuple[str, str, str]:
-        return base, use.name, json.dumps(use.options, sort_keys=True) if use.options else ""
-
-    before = {key(g.base, use): (g.base, use) for g, use in gates_for(call, old)} if old else {}
+    held = gates_for(call, old) if old else []
+    before = {_gate_key(governor.base, use): (governor.base, use) for governor, use in held}
     # An edit that drops `match` stays under the old surface's gates; a move leaves them behind.
     guards = (
         {} if change.source else {k: Guard(use, base, old) for k, (base, use) in before.items()}
     )
     for governor, use in gates_for(call, note):
-        known = key(governor.base, use) in before or not change.source
-        guards[key(governor.base, use)] = Guard(use, governor.base, old if known else None)
+        known = _gate_key(governor.base, use) in before or not change.source
+        guards[_gate_key(governor.base, use)] = Guard(use, governor.base, old if known else None)
     for governor, use in _gates_of_targets(call, change, note, old):
-        guards.setdefault(key(governor.base, use), Guard(use, governor.base, old))
+        guards.setdefault(_gate_key(governor.base, use), Guard(use, governor.base, old))
     named = {guard.use.name for guard in guards.values()}
     own = [Guard(use, call.base, old) for use in call.operation.gates if use.name not in named]
     return [

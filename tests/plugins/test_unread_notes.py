@@ -66,8 +66,10 @@ def away(root, vault):
 
 @pytest.mark.parametrize("was_indexed", [False, True])
 @pytest.mark.parametrize("name", CALLS)
-def test_an_operation_warns(vault, away, take_away, name, was_indexed):
+def test_an_operation_warns(vault, away, take_away, name, was_indexed, monkeypatch):
     if was_indexed:
+        # Or notes as new as these would be read again in any case.
+        monkeypatch.setattr("notewright_plugins.index.cache._signature", lambda stat, _: hash(stat))
         assert "could not be read" not in "".join(vault.run(*CALLS[name]).warnings)
     take_away(away)
     assert any(away in warning for warning in vault.run(*CALLS[name]).warnings)

@@ -237,6 +237,13 @@ def test_critical_facts_change_only_their_callout(brain, root):
     assert text_of(root / INDEX) == before.replace("facts\n", "facts\n> - Three\n")
 
 
+def test_critical_facts_never_go_into_a_comment(brain, root):
+    hidden = "\n%%\n> [!summary] Critical facts\n> - Old\n%%\n"
+    write_files(root, {INDEX: f"# Brain\n{hidden}"})
+    brain.run("brain", "set_critical_facts", {"facts": ["New"]})
+    assert text_of(root / INDEX) == f"# Brain\n\n> [!summary] Critical facts\n> - New\n\n{hidden}"
+
+
 def test_a_decision_is_never_edited(brain, vault, root):
     path = write(brain, "decision", "Go").path
     for operation, given in {

@@ -74,6 +74,12 @@ def test_a_refused_promotion_leaves_the_item(vault, root):
     assert snapshot(root) == before
 
 
+def test_an_item_that_ends_in_open_code_can_be_dropped(vault, root):
+    item = research.stage_to_inbox(vault, agent_id="a", payload="```\ncut sho").path
+    text = text_of(root / research.drop(vault, note=item, reason="Cut short.").path)
+    assert text.index("Cut short.") < text.index("```\ncut sho")
+
+
 def test_promoting_into_a_merge_loses_none_of_the_items_text(vault, root):
     path = research.write_fact(vault, **FACT, source_url="https://a.example", body="Old.").path
     item = research.stage_to_inbox(

@@ -120,6 +120,18 @@ def test_links_pass_a_namesake(shelf, root):
     )
 
 
+def test_a_list_keeps_clear_of_comments_and_footnotes(shelf, root):
+    trailing = "\n[^1]: See [[A]].\n\n%%\n- [[A]]\n%%\n"
+    write_files(root, {"Library.md": f"## Unread #shelf\n- mine\n{trailing}"})
+    book(shelf, "A")
+    assert text_of(root / "Library.md") == f"## Unread #shelf\n- mine\n- [[A]]\n{trailing}"
+
+    hidden = "## All\n%%\n- hidden\n%%\n\n"
+    write_files(root, {"Rules.md": f"{hidden}- mine\n"})
+    shelf.run("shelf", "write_rule", {"title": "B"})
+    assert text_of(root / "Rules.md") == f"{hidden}- [[001 B]]\n- mine\n"
+
+
 def test_the_oldest_entries_overflow_and_a_persons_lines_stay(shelf, root):
     mine = "\ufeff# Library\r\n\r\n## unread\r\n\r\n- [[Nowhere]]\r\n\r\n## Unread\r\nagain"
     write_files(root, {"Library.md": mine})

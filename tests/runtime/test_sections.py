@@ -3,13 +3,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from notewright import AmbiguousError, NotFoundError, UnreadableError, ValidationError
-from notewright._text import sections
+from notewright._text import section_edits, sections
 from notewright._text.note import Note
 
 
 def appended(text, heading, content):
     note = Note("a.md", text)
-    return sections.append(note, content, heading and sections.find_section(note, heading)).text
+    return section_edits.append(
+        note, content, heading and sections.find_section(note, heading)
+    ).text
 
 
 @pytest.mark.parametrize(
@@ -43,7 +45,7 @@ def test_append(text, heading, content, expected):
 
 def test_replace_keeps_blank_lines_and_subsections():
     note = Note("a.md", "## A\n\nold\nold\n\n### Sub\nkept\n")
-    replaced = sections.replace_section(note, sections.find_section(note, "A"), "new")
+    replaced = section_edits.replace_section(note, sections.find_section(note, "A"), "new")
     assert replaced.text == "## A\n\nnew\n\n### Sub\nkept\n"
 
 
@@ -55,7 +57,7 @@ def test_a_repeated_heading_is_ambiguous():
 
 def test_no_heading_is_added_inside_open_code():
     with pytest.raises(UnreadableError):
-        sections.add_section(Note("a.md", "```\ncode\n"), "A")
+        section_edits.add_section(Note("a.md", "```\ncode\n"), "A")
 
 
 def test_content_cannot_swallow_the_sections_below():
@@ -92,9 +94,9 @@ def test_only_the_addressed_section_changes(above, own, below, newline, replaces
     section = sections.find_section(note, "Own")
 
     after = (
-        sections.replace_section(note, section, "new")
+        section_edits.replace_section(note, section, "new")
         if replaces
-        else sections.append(note, "new", section)
+        else section_edits.append(note, "new", section)
     )
 
     assert after.text.startswith(head)

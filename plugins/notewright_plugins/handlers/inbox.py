@@ -8,12 +8,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from notewright._catalog import Operation
-from notewright._errors import Fault, ValidationError, gather, suggestion
+from notewright._errors import Fault, UnreadableError, ValidationError, gather, suggestion
 from notewright._planning.addresses import find_note, free_path
 from notewright._planning.call import Call
 from notewright._planning.view import join
 from notewright._surfaces import stored
-from notewright._text import sections
+from notewright._text import section_edits
 from notewright._text.note import Note
 from notewright._text.template import render_body
 from notewright.plugin import hookimpl
@@ -41,11 +41,11 @@ def promote(call: Call) -> dict[str, Any]:
     given = {**carried, body_argument: text or None, **payload, **call.arguments.get("fields", {})}
     call.subject = call.delegate(writer.name, given).subject
     written = call.plan.note(call.subject or "")
-    if text and written and " ".join(text.split()) not in " ".join(written.body.split()):
+    if text and written and not _has_taken(call, written, text):
         # A merge keeps the target's body, and the item is about to go.
         call.warnings[:] = [each for each in call.warnings if "given was not used" not in each]
         surface = call.written[written.path]
-        call.plan.put(stored.with_computed(call, surface, sections.append(written, text)))
+        call.plan.put(stored.with_computed(call, surface, section_edits.append(written, text)))
     call.plan.remove(item.path)
     return {"promoted": item.path, "surface": writer.surface}
 
@@ -59,9 +59,28 @@ def drop(call: Call) -> dict[str, Any]:
     )
     reason = render_body(call.options["entry"], {**call.template_values, **call.arguments})
     call.plan.move(item.path, target)
-    call.plan.put(sections.append(Note(target, item.text), reason))
+    call.plan.put(_with_reason(Note(target, item.text), reason))
     call.subject = target
     return {"dropped": item.path}
+
+
+def _has_taken(call: Call, written: Note, text: str) -> bool:
+    body = " ".join(written.body.split())
+    if " ".join(text.split()) in body:
+        return True
+    # An append may put the text in two places, and leaves out a footnote that is there already.
+    before = call.plan.below.note(written.path)
+    has_changed = before is None or before.body != written.body
+    return has_changed and all(" ".join(line.split()) in body for line in text.splitlines())
+
+
+def _with_reason(item: Note, reason: str) -> Note:
+    try:
+        return section_edits.append(item, reason)
+    except (UnreadableError, ValidationError):  # an item that ends in open code can be dropped too
+        return item.with_body(
+            section_edits.as_lines(f"{reason.rstrip()}\n\n", item.newline) + item.body
+        )
 
 
 def _item(call: Call) -> Note:

@@ -8,7 +8,7 @@ from typing import Any
 from notewright._errors import Fault, LimitError, UnreadableError, ValidationError, gather
 from notewright._planning.addresses import find_note, find_path, free_path
 from notewright._planning.call import Call
-from notewright._text import sections
+from notewright._text import section_edits, sections
 from notewright._text.note import version_of
 from notewright.plugin import hookimpl
 from notewright_plugins.handlers.frontmatter import set_frontmatter
@@ -63,14 +63,14 @@ def edit_note(call: Call) -> None:
         return
     section = sections.find_section(note, heading) if heading else None
     if heading and section is None:
-        call.warn(sections.missing_section_warning(note, heading))
-        note, section = sections.add_section(note, heading)
-    if section and mode == "replace":
-        if section.has_subsections:
+        call.warn(section_edits.missing_section_warning(note, heading))
+        note, section = section_edits.add_section(note, heading)
+    if section and section.heading and mode == "replace":
+        if sections.subsections_of(note, section.heading):
             call.warn(f"the subsections of {heading!r} were kept")
-        call.plan.put(sections.replace_section(note, section, arguments["content"]))
+        call.plan.put(section_edits.replace_section(note, section, arguments["content"]))
     else:
-        call.plan.put(sections.append(note, arguments["content"], section))
+        call.plan.put(section_edits.append(note, arguments["content"], section))
 
 
 def trash_note(call: Call) -> None:

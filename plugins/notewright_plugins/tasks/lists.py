@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import count, repeat
 
+from notewright._text import sections
 from notewright._text.note import Note
 from notewright._text.splice import line_start
 from notewright_plugins.tasks.scan import Task
@@ -31,7 +32,9 @@ def place_for_subtask(note: Note, task: Task, *, tabs: bool) -> tuple[int, Itera
     for item in note.markdown.list_items:
         if item.line == task.number or item.parent in family:
             family.add(item.line)
-            last = max(last, note.line_at(item.end - 1))
+            # Markdown counts a comment on the next line as part of the item.
+            own_end = sections.own_text(note, item.start, item.end).end
+            last = max(last, note.line_at(own_end - 1))
             if item.parent == task.number and item.line != task.number:
                 previous = _prefix(note, item.start) or previous
     if previous:

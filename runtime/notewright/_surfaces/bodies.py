@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from notewright._errors import NotFoundError
 from notewright._planning.view import is_note
 from notewright._surfaces.paths import path_fields
-from notewright._text import sections
+from notewright._text import section_edits, sections
 from notewright._text.moment import format_moment
 from notewright._text.note import Note
 from notewright._text.properties import set_properties
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from notewright._planning.call import Call
 
 _PLACEHOLDER = re.compile(r"\{\{ *(date|time|title) *(?::([^{}\n]*))?\}\}", re.IGNORECASE)
+_SLOT = re.compile(r"\{[^{}]*\}")
 _TITLE_STAND_IN = "notewright0title"
 
 
@@ -81,7 +82,7 @@ def first_body(surface: Surface, note: Note, values: Mapping[str, Any], policy: 
     body = surface.body
     if body.template is not None:
         holds_text = "{body" in body.template
-        note = sections.append(note, _framed(body.template, values))
+        note = section_edits.append(note, _framed(body.template, values))
         if holds_text:
             return note
     if note.body.strip() or body.heading or (body.entry and policy == "append"):
@@ -93,12 +94,26 @@ def replaced(surface: Surface, note: Note, values: Mapping[str, Any]) -> Note:
     """With a `heading`, only that section is the surface's to replace."""
     if surface.body.heading:
         note, section = _section(surface.body.heading, note, values)
-        return sections.replace_section(note, section, values["body"])
-    if surface.body.template is None:
-        return note.with_body(_text(note, values))
-    text = _framed(surface.body.template, values)
-    templated = note.with_body(with_newlines(text, note.newline))
-    return templated if "{body" in surface.body.template else appended(surface, templated, values)
+        return section_edits.replace_section(note, section, values["body"])
+    template = surface.body.template
+    if template is None:
+        return section_edits.replace_body(note, _text(note, values))
+    fresh = note.with_body(with_newlines(_framed(template, values), note.newline))
+    if "{body" not in template:
+        fresh = appended(surface, fresh, values)
+    return section_edits.replace_body(note, fresh.body, _comments_of(template))
+
+
+def _comments_of(template: str) -> list[re.Pattern[str]]:
+    """The comments that end a template, whatever values an earlier write put in them."""
+    frame = Note("", f"\n{template}")
+    patterns = []
+    for aside in sections.whole_body(frame).trailing:
+        fixed_parts = _SLOT.split(aside.source(frame).strip())
+        # One with no words of its own could not be told from a person's.
+        if aside.kind == "comment" and re.search(r"\w", "".join(fixed_parts)):
+            patterns.append(re.compile(".*".join(map(re.escape, fixed_parts))))
+    return patterns
 
 
 def appended(surface: Surface, note: Note, values: Mapping[str, Any]) -> Note:
@@ -108,7 +123,7 @@ def appended(surface: Surface, note: Note, values: Mapping[str, Any]) -> Note:
     section = None
     if surface.body.heading:
         note, section = _section(surface.body.heading, note, values)
-    return sections.append(note, content or "", section)
+    return section_edits.append(note, content or "", section)
 
 
 def _framed(template: str, values: Mapping[str, Any]) -> str:
@@ -122,19 +137,30 @@ def _framed(template: str, values: Mapping[str, Any]) -> str:
         rest = text.removeprefix(f"{block}\n")
         if rest != text and (block.startswith("#") or rest.startswith("\n")):
             text = rest.lstrip("\n")
+    trailing = ""
     if ending := render_body(tail, values):
-        text = text.removesuffix(f"\n{ending}")
-    return render_body(template, values if text == whole else {**values, "body": text})
+        text, trailing = _split_at_ending(text, ending)
+    return render_body(template, values if text == whole else {**values, "body": text}) + trailing
+
+
+def _split_at_ending(text: str, ending: str) -> tuple[str, str]:
+    """What is above the template's `ending`, and the footnotes or data that were put below it."""
+    above, found, below = text.rpartition(f"\n{ending}")
+    rest = sections.whole_body(Note("", f"\n{below}"))
+    return (above, below) if found and rest.start == rest.end else (text, "")
 
 
 def _section(heading: str, note: Note, values: Mapping[str, Any]) -> tuple[Note, sections.Section]:
     address = render_text(heading, values) or heading
     section = sections.find_section(note, address)
-    return (note, section) if section else sections.add_section(note, address)
+    if section:
+        return note, section
+    # A `#` in a value is text. Only the spec's own names a parent to add.
+    return section_edits.add_section(note, address, adds_parents="#" in heading.lstrip("# "))
 
 
 def _text(note: Note, values: Mapping[str, Any]) -> str:
     text: str = values.get("body") or ""
     if note.newline == "\n" and not note.body:  # nothing to follow: the caller's line ends stay
         return text if not text or text.endswith("\n") else text + "\n"
-    return sections.as_lines(text, note.newline)
+    return section_edits.as_lines(text, note.newline)

@@ -21,6 +21,16 @@ def fields(error):
             "## T\n- [ ] a\n- [ ] new\n\n### Sub\n- [ ] b\n",
         ),
         ("- [ ] a\n## T", {"heading": "T"}, "- [ ] a\n## T\n- [ ] new\n"),
+        (
+            "## T:\n1. [ ] a\n\n[^1]: b\n\n%% kanban:settings\n{}\n%%",
+            {"heading": "T"},
+            "## T:\n1. [ ] a\n2. [ ] new\n\n[^1]: b\n\n%% kanban:settings\n{}\n%%",
+        ),
+        (
+            "* [ ] a\n\n***\n\n## Archive\n\n- [x] b\n",
+            {},
+            "* [ ] a\n* [ ] new\n\n***\n\n## Archive\n\n- [x] b\n",
+        ),
         ("x\n", {"heading": "T", "level": 3}, "x\n\n### T\n- [ ] new\n"),
         (
             "## A\n### B\n- [ ] a\n## C\n- [ ] c\n",
@@ -43,6 +53,7 @@ def test_a_task_goes_to_the_end_of_its_place(planner, before, place, after):
         ("> [!todo]\n> - [ ] top\n@> - [ ] b\n", ">     - [ ] new\n"),
         ("100. [ ] top\n@", "     - [ ] new\n"),
         ("- [ ] top\n  ```\n  - [ ] code\n  ```\n@- [ ] b\n", "\t- [ ] new\n"),
+        ("- [ ] top\n@%% kanban:settings\n{}\n%%", "\t- [ ] new\n"),
         ("- [ ] top\r\n@", "\t- [ ] new\r\n"),
         ("x\r\n\r\n- [ ] top@", "\r\n\t- [ ] new\r\n"),
     ],

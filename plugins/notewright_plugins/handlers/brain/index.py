@@ -10,7 +10,7 @@ from notewright._planning.call import Call
 from notewright._planning.governance import Governor
 from notewright._planning.view import join
 from notewright._settings import GIVEN
-from notewright._text import sections
+from notewright._text import section_edits, sections
 from notewright._text.note import Note
 from notewright._text.properties import set_properties
 from notewright._text.splice import next_line
@@ -95,12 +95,12 @@ def set_critical_facts(call: Call) -> None:
     index, title = place.required_index(call), call.options["callout"]
     facts = (" ".join(fact.split()).removeprefix("- ") for fact in call.arguments["facts"])
     lines = "".join(f"> - {fact}{index.newline}" for fact in facts if fact)
-    if span := titled_callout(index, title):
+    span = titled_callout(index, title)
+    if span and sections.whole_body(index).shows(span[0]):
         start, end = next_line(index.text, span[0]), span[1]
     else:
-        first = next(iter(index.markdown.headings), None)
-        start = end = first.end if first and first.level == 1 else index.body_start
-        lines = sections.as_lines(f"\n> [!summary] {title}\n{lines}\n", index.newline)
+        start = end = _below_title(index)
+        lines = section_edits.as_lines(f"\n> [!summary] {title}\n{lines}\n", index.newline)
     head = index.text[index.body_start : start]
     line_end = index.newline if head and not head.endswith("\n") else ""
     changed = index.with_body(head + line_end + lines + index.text[end:])
@@ -108,6 +108,13 @@ def set_critical_facts(call: Call) -> None:
     if changed.text != index.text:
         call.plan.put(stamped(call, changed))
         make_room(call, index.path)
+
+
+def _below_title(index: Note) -> int:
+    first = next(iter(index.markdown.headings), None)
+    if first and first.level == 1 and sections.whole_body(index).shows(first.start):
+        return sections.below_heading(index, first.end)
+    return index.body_start
 
 
 def stamped(call: Call, note: Note) -> Note:

@@ -13,6 +13,8 @@ from notewright._errors import UnreadableError
 from notewright._planning.call import Call
 from notewright._planning.cloud import downloaded_note
 from notewright._surfaces.stored import property_fields
+from notewright._text import sections
+from notewright._text.headings import matching, split_level
 from notewright._text.markdown import wikilink
 from notewright._text.names import fold
 from notewright._text.note import Note
@@ -265,13 +267,10 @@ class _Overview:
 
 def _lines_under(note: Note, heading: str) -> list[range]:
     """The lines under each heading of this name, those of its subsections included."""
-    headings, title = note.markdown.headings, fold(heading.lstrip("# "))
     spans = []
-    for index, each in enumerate(headings):
-        if fold(each.text) == title:
-            ends = (later.start for later in headings[index + 1 :] if later.level <= each.level)
-            last = note.line_at(next(ends, len(note.text)))
-            spans.append(range(note.line_at(each.start), last + 1))
+    for each in matching(sections.headings_of(note), split_level(heading)[1]):
+        limit = sections.with_subsections(note, each).limit
+        spans.append(range(note.line_at(each.start), note.line_at(limit - 1) + 1))
     return spans
 
 

@@ -19,7 +19,7 @@ from notewright._errors import (
 from notewright._planning.call import Call
 from notewright._planning.plan import Plan
 from notewright._planning.view import StoredView, View
-from notewright._text import sections
+from notewright._text import section_edits, sections
 from notewright._text.names import fold
 from notewright._text.note import Note
 from notewright_plugins.handlers.planning.refusals import invalid
@@ -112,12 +112,12 @@ class Sheet:
 
     def add(self, lines: Sequence[TaskLine], heading: str = "", level: int = 0) -> None:
         """At the end of the heading's own text, or of the note."""
-        note, section = self._section(heading, level) if heading else (self.note, None)
-        prefixes = prefixes_at(note, section.end if section else len(note.text))
-        lines = list(map(TaskLine.with_prefix, lines, prefixes))
-        position = note.line_at(section.end - 1) if section else len(self._lines)
-        index = sum(task.number <= position for task in tasks_in(note, self._settings))
-        added = sections.append(note, "\n".join(line.text for line in lines), section)
+        note, section = self._section(heading, level)
+        position = section_edits.append_point(note, section)
+        lines = list(map(TaskLine.with_prefix, lines, prefixes_at(note, position)))
+        line_above = note.line_at(position - 1)
+        index = sum(task.number <= line_above for task in tasks_in(note, self._settings))
+        added = section_edits.append(note, "\n".join(line.text for line in lines), section)
         self._adopt(added, index, lines)
 
     def add_under(self, parent: Entry, lines: Sequence[TaskLine]) -> None:
@@ -160,23 +160,11 @@ class Sheet:
 
     def _section(self, heading: str, level: int) -> tuple[Note, sections.Section]:
         note = self.note
-        if section := sections.find_section(note, heading):
+        section = sections.find_section(note, heading) if heading else sections.whole_body(note)
+        if section:
             return note, section
-        above, _, title = heading.rpartition("#")
-        parent = sections.find_section(note, above) if above.strip("# ") and title else None
-        if parent is None:
-            self._call.warn(sections.missing_section_warning(note, heading))
-            marks = "#" * level + " " if level and not heading.startswith("#") else ""
-            return sections.add_section(note, marks + heading)
-        self._call.warn(f"{self.path} had no heading {title!r} under {above!r}; it was added")
-        outer = parent.heading
-        later = (h for h in note.markdown.headings if h.start > outer.start)
-        end = next((h.start for h in later if h.level <= outer.level), len(note.text))
-        line = f"{'#' * min(max(level, outer.level + 1), 6)} {' '.join(title.split())}"
-        note = sections.append(note, line, replace(parent, end=end))
-        if section := sections.find_section(note, heading):
-            return note, section
-        raise invalid("heading", "heading", f"no heading can be added under {above!r}")
+        self._call.warn(section_edits.missing_section_warning(note, heading))
+        return section_edits.add_section(note, heading, level)
 
     def _adopt(self, note: Note, index: int, lines: Sequence[TaskLine]) -> None:
         """Take `note` as the new text, if it reads as the old tasks with `lines` at `index`."""

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from notewright._text import sections
+from notewright._text import section_edits, sections
+from notewright._text.exact_edits import spliced
+from notewright._text.headings import is_alike, split_level
 from notewright._text.markdown import Link
-from notewright._text.names import fold
 from notewright._text.note import Note
 from notewright._text.splice import line_start, next_line
 from notewright._text.template import as_text, parse_template
@@ -59,28 +59,22 @@ def _one_line(text: str, clip: int | None) -> str:
 
 def find_section(note: Note, names: Sequence[str]) -> sections.Section | None:
     """The first heading of one of these names. A repeated one is no reason to refuse a note."""
-    headings = note.markdown.headings
+    headings = sections.headings_of(note)
     for name in names:
-        wanted = _undecorated(re.sub(r"^#{1,6}[ \t]+", "", name))
-        for index, heading in enumerate(headings):
-            if _undecorated(heading.text) == wanted:
-                end = headings[index + 1].start if index + 1 < len(headings) else len(note.text)
-                return sections.Section(heading, heading.end, end, False)
+        title = split_level(name)[1]
+        found = [heading for heading in headings if is_alike(heading.text, title)]
+        if found:
+            untagged_first = sorted(found, key=lambda heading: "#" in heading.text)
+            return sections.section_under(note, untagged_first[0])
     return None
-
-
-def _undecorated(heading: str) -> str:
-    """Less an emoji, emphasis or a last colon or slash. `C++` and `C#` stay apart."""
-    marks = {char for char in heading if unicodedata.category(char) == "So"}
-    return fold(heading.strip("".join(marks) + "\ufe0f *_`:/") or heading)
 
 
 def items(note: Note, section: sections.Section | None = None) -> Iterator[Item]:
     """In order. An item that someone has continued on the next line is passed over."""
-    text, reached = note.text, section.start if section else note.body_start
-    last = section.end if section else len(text)
+    section = section or sections.whole_body(note)
+    text, reached, last = note.text, section.start, section.end
     for link in note.markdown.body_links:
-        if reached <= link.start < last:
+        if reached <= link.start and section.shows(link.start):
             start = max(line_start(text, link.start), note.body_start)
             reached = next_line(text, link.start)
             if _BULLET.match(text[start:reached]) and not _is_continued(text, reached, last):
@@ -101,20 +95,17 @@ def _is_continued(text: str, position: int, last: int) -> bool:
 def with_line(note: Note, names: Sequence[str], line: str, *, first: bool) -> Note:
     section = find_section(note, names)
     if section is None:
-        note, section = sections.add_section(note, names[0])
-    bullet = _BULLET.search(note.markdown.prose, section.start, section.end) if first else None
-    if bullet is None:
-        return sections.append(note, line, section)
-    return _spliced(note, bullet.start(), bullet.start(), line + note.newline)
+        note, section = section_edits.add_section(note, names[0], adds_parents=False)
+    if first:
+        for bullet in _BULLET.finditer(note.markdown.prose, section.start, section.end):
+            if section.shows(bullet.start()):
+                return spliced(note, bullet.start(), bullet.start(), line + note.newline)
+    return section_edits.append(note, line, section)
 
 
 def without(note: Note, item: Item) -> Note:
-    return _spliced(note, item.start, item.end, "")
+    return spliced(note, item.start, item.end, "")
 
 
 def reworded(note: Note, item: Item, text: str) -> Note:
-    return _spliced(note, item.start, item.start + len(item.text), text)
-
-
-def _spliced(note: Note, start: int, end: int, text: str) -> Note:
-    return note.with_body(note.text[note.body_start : start] + text + note.text[end:])
+    return spliced(note, item.start, item.start + len(item.text), text)

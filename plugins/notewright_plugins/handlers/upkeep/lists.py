@@ -19,7 +19,7 @@ from notewright._planning.governance import Governor
 from notewright._planning.view import join
 from notewright._surfaces import stored
 from notewright._surfaces.paths import render_path
-from notewright._text import sections
+from notewright._text import section_edits
 from notewright._text.note import Note
 from notewright._text.template import render_text, slots_of
 from notewright_plugins.gates.budget import estimate_tokens
@@ -135,7 +135,7 @@ class KeptList:
         for holder in self._holders():
             section = entries.find_section(holder, self.headings)
             for link in holder.markdown.body_links:
-                is_here = section is not None and section.start <= link.start < section.end
+                is_here = section is not None and section.shows(link.start)
                 counts = is_here or holder.path != self.path or self._is_as_it_was(before)
                 is_listed |= counts and plan.resolve(link.target, holder.path) == note.path
             for item in self._own_items_for(holder, before)[:1] if before else ():
@@ -180,7 +180,7 @@ class KeptList:
         if earlier is None:
             title, back = self.headings[0].lstrip("# "), link_to(plan, self.path, beside=path)
             earlier = Note(path, f"# {title}\n\n> [!tip] Earlier entries of {back}\n")
-        plan.put(sections.append(earlier, entry))
+        plan.put(section_edits.append(earlier, entry))
         holder = entries.without(self.note, next(i for i in self._items() if i.text == entry))
         if all(plan.resolve(k.target, self.path) != path for k in holder.markdown.body_links):
             line = f"- Earlier: {link_to(plan, path)}"

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from notewright import Vault
 from notewright._cli.main import run
-from support import Run, write_files
+from support import IS_WINE, Run, write_files
 
 settings.register_profile(
     "seeded",
@@ -26,6 +26,32 @@ def pytest_runtest_setup(item):
         pytest.skip("needs POSIX modes, symbolic links or signals")
     if os.name != "nt" and item.get_closest_marker("windows"):
         pytest.skip("needs Windows: `nox -s windows` runs it under Wine")
+    if IS_WINE and item.get_closest_marker("git"):
+        pytest.skip("needs a Windows git, and Wine has none")
+
+
+class NoLinksUnderWine(OSError):
+    """An OSError, as on any disk without links. A test that does not expect one is skipped."""
+
+
+@pytest.fixture(autouse=True)
+def _no_links_under_wine(monkeypatch):
+    """Wine says that it has made a symbolic link, and makes none."""
+
+    def refuse(*_arguments, **_named):
+        raise NoLinksUnderWine("Wine cannot make symbolic links")
+
+    if IS_WINE:
+        monkeypatch.setattr(os, "symlink", refuse)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if call.excinfo and call.excinfo.errisinstance(NoLinksUnderWine):
+        report.outcome = "skipped"
+        report.longrepr = (str(item.path), item.location[1] + 1, str(call.excinfo.value))
+    return report
 
 
 @pytest.fixture(autouse=True)

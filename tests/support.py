@@ -1,5 +1,6 @@
 """What many tests need that is not a fixture."""
 
+import ctypes
 import json
 import sys
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import NamedTuple
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 NOTEWRIGHT = [sys.executable, "-m", "notewright"]
+IS_WINE = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
 
 
 class Run(NamedTuple):

@@ -50,8 +50,12 @@ class Reader:
 
     def python(self, *words):
         variables = {"PYTHONPATH": os.pathsep.join(["generated", *self.installed])}
+        variables["PYTHONIOENCODING"] = "utf-8"  # as at a console; a pipe on Windows is not
         done = subprocess.run(
-            [sys.executable, *words], env=os.environ | variables, capture_output=True, text=True
+            [sys.executable, *words],
+            env=os.environ | variables,
+            capture_output=True,
+            encoding="utf-8",
         )
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
@@ -70,8 +74,9 @@ class Reader:
                 status, out, err = self.cli(*words)
                 printed = out + err
                 assert status == 0 or (expected and status == 1), printed
+            lines = {*printed.splitlines(), *printed.replace(os.sep, "/").splitlines()}
             for shown in expected:
-                assert shown == "..." or shown in printed.splitlines(), printed
+                assert shown == "..." or shown in lines, printed
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)

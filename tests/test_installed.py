@@ -27,8 +27,19 @@ write_fact(vault, entity="a", predicate="b", value="c", source_url="https://exam
 """
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-@pytest.mark.posix
+def share_libraries(folder):
+    """Puts all that is installed here, but for notewright, into `folder`."""
+    installed = sysconfig.get_path("purelib")
+    if os.name == "nt":  # where a symbolic link takes a privilege
+        shutil.copytree(installed, folder, ignore=shutil.ignore_patterns("*notewright*"))
+        return
+    folder.mkdir()
+    for entry in os.scandir(installed):
+        if "notewright" not in entry.name:
+            os.symlink(entry.path, folder / entry.name)
+
+
+@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.git)])
 def test_init_generate_import_and_write(tmp_path, root, source):
     def run(*words, cwd=tmp_path, status=0):
         done = subprocess.run(
@@ -43,10 +54,7 @@ def test_init_generate_import_and_write(tmp_path, root, source):
     python = scripts / "python"
     libraries = run(python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))").strip()
     shared = tmp_path / "libraries"
-    shared.mkdir()
-    for entry in os.scandir(sysconfig.get_path("purelib")):
-        if "notewright" not in entry.name:
-            os.symlink(entry.path, shared / entry.name)
+    share_libraries(shared)
     write_files(tmp_path, {f"{libraries}/libraries.pth": str(shared)})
     pip = [python, "-m", "pip", "--disable-pip-version-check"]
     offline = ["--no-deps", "--no-build-isolation", "--no-index"]

@@ -59,6 +59,7 @@ def messages(done):
         ("match: {type: book}\n", ""),
     ],
 )
+@pytest.mark.git
 def test_a_wider_spec_breaks_nothing(diff, old, new):
     done = diff(old, new)
     assert (done.status, messages(done)) == (0, set())
@@ -111,6 +112,7 @@ def test_a_wider_spec_breaks_nothing(diff, old, new):
         ),
     ],
 )
+@pytest.mark.git
 def test_a_break_fails_until_a_step_covers_it(diff, old, new, found, step):
     bare = diff(old, new)
     assert bare.status == 1
@@ -160,18 +162,21 @@ def test_a_break_fails_until_a_step_covers_it(diff, old, new, found, step):
         ),
     ],
 )
+@pytest.mark.git
 def test_breaks_that_the_steps_do_not_cover(diff, old, new, steps, found):
     done = diff(old, new, *steps)
     assert done.status == 1
     assert found in {each["message"] for each in done.json["data"]["breaks"] if not each["step"]}
 
 
+@pytest.mark.git
 def test_a_renamed_field_in_the_path_is_no_new_path(diff):
     done = diff(BOOK, BOOK.replace("title", "name"), "rename: {from: title, to: name}")
     assert done.status == 0
     assert not any("belong" in message for _, message in messages(done))
 
 
+@pytest.mark.git
 def test_against_names_a_commit_and_only_a_side(diff, project):
     diff("writer:", "author:")
     git(project, "commit", "-am", "Second")

@@ -51,7 +51,7 @@ def test_check_fails_on_a_changed_missing_or_orphaned_file(make_project, cli):
     done = cli("generate", "--check", "--project", project, "--json")
 
     states = {
-        each["path"].rpartition("/")[2]: each["code"] for each in done.json["error"]["details"]
+        os.path.basename(each["path"]): each["code"] for each in done.json["error"]["details"]
     }
     assert (done.status, snapshot(project)) == (1, before)
     assert (states["py.typed"], states["film.json"], states["_helpers.py"]) == (

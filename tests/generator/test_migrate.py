@@ -1,4 +1,3 @@
-import signal
 import subprocess
 import sys
 
@@ -270,21 +269,20 @@ def test_a_bad_step_is_reported_at_its_place(make_project, cli, step, column, me
 
 
 KILLED_HALF_WAY = """
-import os, signal, sys
+import os, sys
 from notewright._cli.main import run
 from notewright._commit import commit
 
 apply, count = commit.apply_change, iter(range(int(sys.argv[1])))
 def dying(backend, change):
     if next(count, None) is None:
-        os.kill(os.getpid(), signal.SIGKILL)
+        os._exit(9)
     apply(backend, change)
 commit.apply_change = dying
 run(sys.argv[2:])
 """
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGKILL")
 def test_a_migration_that_is_killed_half_way_is_rolled_back(migrator, root, tmp_path, cli):
     notes = {
         f"Books/{n}.md": f"---\nwriter: W{n % 3}\n---\n[[Books/{n // 2}]]\n" for n in range(60)
@@ -293,7 +291,7 @@ def test_a_migration_that_is_killed_half_way_is_rolled_back(migrator, root, tmp_
     before = snapshot(root)
     words = ["migrate", "--execute", "--project", tmp_path / "project", "--vault", root]
     killed = subprocess.run([sys.executable, "-c", KILLED_HALF_WAY, "30", *words], check=False)
-    assert killed.returncode == -signal.SIGKILL
+    assert killed.returncode == 9
     assert len(list(root.glob("Library/*/*.md"))) == 30
     done = migrate("--execute")
     assert "rolled back" in done["warnings"][0]

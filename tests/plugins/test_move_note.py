@@ -15,7 +15,7 @@ from notewright._text.note import Note
 from notewright._text.resolver import Resolver
 from notewright_packs import notes, research
 from notewright_plugins.index.relink import move_notes
-from support import snapshot, text_of, write_files
+from support import IS_WINE, snapshot, text_of, write_files
 
 
 def move(vault, note, to):
@@ -87,7 +87,14 @@ def test_links_to_a_namesake_are_not_captured(vault, root):
         ("Tea", "Top.md", "Top.md"),
         ("Tea", "B", "b/Tea.md"),
         ("Tea", "/", "Tea.md"),
-        ("Tea", "a/TEA.md", "a/TEA.md"),
+        pytest.param(
+            "Tea",
+            "a/TEA.md",
+            "a/TEA.md",
+            marks=pytest.mark.skipif(
+                IS_WINE, reason="Wine ignores a rename that changes only case"
+            ),
+        ),
         ("map.png", "chart", "b/chart.png"),
     ],
 )

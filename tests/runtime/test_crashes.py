@@ -19,10 +19,7 @@ import pytest
 from notewright import ConflictError, NotewrightError, Vault
 from support import snapshot, text_of, write_files
 
-pytestmark = [
-    pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and kill -9"),
-    pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning"),
-]
+pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 OLD = {"a.md": "a\n", "b.md": "b\n"}
 SYSTEM_CALLS = (
     "open",
@@ -58,6 +55,8 @@ def three_notes(root, before_commit=lambda: None):
 
 def in_child(action):
     """Run `action` in a forked process, and return that process's id."""
+    if not hasattr(os, "fork"):
+        pytest.skip("needs fork; tests/windows/test_killed.py has the crashes for Windows")
     child = os.fork()
     if child == 0:
         status = 99

@@ -21,11 +21,6 @@ def outside(tmp_path, root):
     write_files(
         root, {".obsidian/x.md": "", ".git/x.md": "", "_meta/tags.md": "", "_meta/x.md": ""}
     )
-    os.symlink(tmp_path / "elsewhere", root / "out")
-    os.symlink(tmp_path / "x.md", root / "link.md")
-    os.symlink(root / "_meta", root / "alias")
-    os.symlink(root / ".git", root / "git")
-    os.symlink(root / "loop", root / "loop")
     return tmp_path
 
 
@@ -45,8 +40,18 @@ def outside(tmp_path, root):
         *(".obsidian/x.md", ".git/x.md", "git/x.md", "_META/x.md", "alias/x.md", "x"),
     ],
 )
-@pytest.mark.posix
 def test_nothing_leaves_the_vault_or_enters_its_own_folders(vault, root, outside, path):
+    links = {
+        "out": outside / "elsewhere",
+        "link.md": outside / "x.md",
+        "alias": root / "_meta",
+        "git": root / ".git",
+        "loop": root / "loop",
+    }
+    first = path.partition("/")[0]
+    if first in links:
+        os.symlink(links[first], root / first)
+
     def everything():
         return {name: data for name, data in snapshot(outside).items() if "state" not in name}
 
@@ -59,7 +64,7 @@ def test_nothing_leaves_the_vault_or_enters_its_own_folders(vault, root, outside
         with pytest.raises(ProtectedError):
             call()
     assert everything() == before
-    assert not (root / ".notewright").exists()
+    assert os.name == "nt" or not (root / ".notewright").exists()  # Windows locks a file there
 
 
 @pytest.mark.posix

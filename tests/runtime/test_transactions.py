@@ -27,6 +27,7 @@ def append(vault, content="two", **controls):
     return notes.edit_note(vault, note="a.md", content=content, **controls)
 
 
+@pytest.mark.git
 def test_a_preview_touches_nothing_and_its_diff_applies(vault, root, note, tmp_path):
     write_files(root, {"a.md": "".join(f"line {n}\n" for n in range(20)) + "end"})
     edits = [{"old": "line 2\n", "new": ""}, {"old": "end", "new": "fin"}]
@@ -195,9 +196,9 @@ def test_batch_is_all_or_nothing(cli, root, note, tmp_path):
     assert [step["action"] for step in done["data"]["results"]] == ["updated", "created"]
 
 
-@pytest.mark.posix
 def test_undo_restores_every_byte(vault, cli, root, note):
     note.chmod(0o640)
+    mode = note.stat().st_mode
     before = snapshot(root)
     with vault.transaction(execute=True) as transaction:
         research.init(vault)
@@ -208,7 +209,7 @@ def test_undo_restores_every_byte(vault, cli, root, note):
 
     undone = cli("undo", transaction.result.id, "--vault", root, "--json").json
     assert snapshot(root) == before
-    assert stat.S_IMODE(note.stat().st_mode) == 0o640
+    assert note.stat().st_mode == mode
     newest, oldest = cli("history", "--vault", root, "--json").json["data"]["entries"]
     assert (newest["undoes"], oldest["undone_by"]) == (oldest["id"], undone["id"])
     assert {"path": ".trash/a.md", "action": "moved"} in oldest["changes"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -178,10 +179,10 @@ def _lists_one_folder(scratch: Scratch) -> None:
 def _tells_a_link_from_a_file(scratch: Scratch) -> None:
     """Or a link would be a way round the rules of the folder that it leads to."""
     scratch.put("a/real.md", b"x")
-    try:
+    with suppress(OSError):
         scratch.disk("a/link.md").symlink_to("real.md")
-    except OSError:  # this disk has no links, so there is none to mistake
-        return
+    if not scratch.disk("a/link.md").is_symlink():
+        return  # this disk has no links, so there is none to mistake
     kinds = dict(scratch.backend.list_folder(scratch.path("a")))
     _same("the kind of a symbolic link", kinds.get("link.md"), "link")
 

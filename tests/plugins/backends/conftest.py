@@ -14,7 +14,7 @@ from notewright._commit.pins import Controls
 from notewright._engine import Engine
 from notewright._settings import Settings
 from notewright_plugins.backends.mcp.address import Program
-from support import REPOSITORY
+from support import IS_WINE, REPOSITORY
 
 SERVERS = REPOSITORY / "tests/servers"
 REAL_SERVERS = {
@@ -41,6 +41,8 @@ def unavailable(reason):
 
 @pytest.fixture(scope="session")
 def node():
+    if IS_WINE:
+        pytest.skip("needs a Windows Node, and Wine has none")
     return shutil.which("node") or unavailable("Node is not installed")
 
 

@@ -1,5 +1,6 @@
 """What holds for every gate whose patterns are data."""
 
+import os
 import re
 import time
 
@@ -90,11 +91,13 @@ def test_an_ordinary_note_compiles_next_to_no_pattern(gate):
 def test_work_grows_in_step_with_the_text(gate, opening, unit):
     cues = " ".join(cue for rule in rules_of(gate) for cue in rule.cues)
 
+    tick = 1 / 64 if os.name == "nt" else 0  # Windows counts no less
+
     def seconds(length):
         text = f"{cues}\n\n{opening}{unit * (length // len(unit))}"
         start = time.process_time()
         findings(gate, text, **({"suspicious": "fence"} if gate == "injection" else {}))
-        return time.process_time() - start
+        return max(time.process_time() - start, tick)
 
     # For 20 times the text, quadratic work takes 400 times as long.
     seconds(100)

@@ -1,5 +1,7 @@
 """A governed folder that is a symbolic link inside the vault keeps its rules."""
 
+import os
+
 import pytest
 
 from notewright import GateError, NotewrightError, ProtectedError, ValidationError, Vault
@@ -186,7 +188,7 @@ def test_a_link_that_lint_has_seen_counts_for_as_long_as_it_is_there(root, proje
     assert append(shelf, "Store/a.md").executed
 
 
-@pytest.mark.parametrize("damage", [b"\xff", b"[]", b'{"a": 1}'])
+@pytest.mark.parametrize("damage", [b"\xff", b"[]", b'{"links": 1}'])
 def test_a_damaged_record_of_links_is_passed_over(root, shelf, tmp_path, damage):
     link(root, "Inbox")
     write_files(root, {"Store/a.md": ""})
@@ -213,14 +215,22 @@ def test_rings_and_links_to_nowhere_stop_nothing_else(root, project, shelf, cli,
     assert snapshot(root / ".hidden") == before
 
 
-def test_a_write_lists_no_more_folders_in_a_larger_vault(root, project, monkeypatch):
-    link(root, "shelf")
-    write_files(root, {"Home.md": ""})
-    listed, list_folder = [], FileBackend.list_folder
+@pytest.fixture
+def listed(monkeypatch):
+    """The folders that the file backend has listed."""
+    folders, list_folder = [], FileBackend.list_folder
 
     def counting(backend, folder):
-        listed.append(folder)
+        folders.append(folder)
         return list_folder(backend, folder)
+
+    monkeypatch.setattr(FileBackend, "list_folder", counting)
+    return folders
+
+
+def test_a_write_lists_no_more_folders_in_a_larger_vault(root, project, listed):
+    link(root, "shelf")
+    write_files(root, {"Home.md": ""})
 
     def listings_with(count):
         for number in range(count):
@@ -231,5 +241,24 @@ def test_a_write_lists_no_more_folders_in_a_larger_vault(root, project, monkeypa
         notes.edit_note(vault, note="Home.md", content="x")
         return len(listed)
 
-    monkeypatch.setattr(FileBackend, "list_folder", counting)
     assert listings_with(100) == listings_with(300) < 30
+
+
+def test_a_large_folder_is_searched_again_only_once_it_has_changed(root, project, listed):
+    write_files(root, {f"shelf/books/{number}/a.md": "" for number in range(100)})
+    write_files(root, {"Store/Emma.md": "", "New/Ulysses.md": "", "Home.md": ""})
+    link(root, "shelf/books/Austen")
+    os.utime(root / "shelf/books", (1e9, 1e9))
+
+    def is_searched():
+        listed.clear()
+        append(Vault.open(root, project=project), "Home.md")
+        return "shelf/books" in listed
+
+    assert is_searched()
+    assert not is_searched()
+    with pytest.raises(GateError):
+        append(Vault.open(root, project=project), "Store/Emma.md", KEY)
+    link(root, "shelf/books/Joyce", "New")
+    with pytest.raises(GateError):
+        append(Vault.open(root, project=project), "New/Ulysses.md", KEY)

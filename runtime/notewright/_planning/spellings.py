@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from notewright._backend import Entry
 from notewright._errors import NotewrightError
-from notewright._planning.view import StoredView, is_hidden, join
+from notewright._planning.view import StoredView, folders_of, is_hidden, join
 from notewright._surfaces.paths import fixed_folder, match_path
 from notewright._text.globs import matches_any
 from notewright._text.template import parse_template
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 Route = tuple[str, ...]
 # With more folders than this at one level, looking into each would slow a write in a large vault.
 _MOST_FOLDERS_ENTERED = 64
+# A folder with fewer names is listed as quickly as a record of it is kept.
+_LARGE_FOLDER = 64
 
 
 class Spellings:
@@ -48,8 +50,7 @@ class Spellings:
             if (pack, base, with_wildcards) not in self._explored:
                 self._explored.add((pack, base, with_wildcards))
                 for route in _routes_of(pack):
-                    names = route if with_wildcards else _fixed_start(route)
-                    _follow_route(self._view, base, names, _MOST_FOLDERS_ENTERED)
+                    self._search(base, route if with_wildcards else _fixed_start(route))
 
     def own_path(self, pack: Pack, base: str, path: str) -> str:
         """The real `path` as `pack` spells it from `base`."""
@@ -69,9 +70,45 @@ class Spellings:
         folders = set()
         for template in surface.paths:
             folders.add(call.locate(fixed_folder(template)))
-            folders.update(_follow_route(self._view, call.base, _template_route(template)))
-        files = {path for folder in folders for path in call.plan.walk(folder)}
+            level = [call.base]
+            for name in _template_route(template):
+                level = [each for parent in level for each in self._folders_in(parent, name)]
+            folders.update(level)
+        outermost = (each for each in folders if not each or folders.isdisjoint(folders_of(each)))
+        files = {path for folder in outermost for path in call.plan.walk(folder)}
         return sorted(path for path in files if _fits(surface, call.relative(path)))
+
+    def _search(self, base: str, route: Route) -> None:
+        """Follow the links on `route`, at a cost that does not grow with the vault."""
+        level = [base]
+        for depth, name in enumerate(route, 1):
+            if len(level) > _MOST_FOLDERS_ENTERED:
+                return
+            if name == "*" and depth == len(route):
+                for parent in level:
+                    self._follow_links_in(parent)
+            else:
+                level = [each for parent in level for each in self._folders_in(parent, name)]
+
+    def _follow_links_in(self, folder: str) -> None:
+        if not self._symlinks.knows_links_in(folder):
+            self._folders_in(folder, "*")
+            with suppress(NotewrightError):
+                if len(self._view.names_in(folder)) >= _LARGE_FOLDER:
+                    self._symlinks.note_searched(folder)
+
+    def _folders_in(self, parent: str, name: str) -> list[str]:
+        """The real paths of the folders in `parent` that fit `name`. Links are followed."""
+        folders = []
+        for entry in _entries_like(self._view, parent, name):
+            path = join(parent, entry.name)
+            if entry.kind == "folder":
+                folders.append(path)
+            elif entry.kind == "link":
+                target = self._symlinks.target_of(path)
+                if target is not None and not is_hidden(target):
+                    folders.append(target)
+        return folders
 
     def _fit(self, pack: Pack, relative: str) -> tuple[bool, bool, bool]:
         """How well a spelling suits the pack. Two surfaces' folders may lead to one place."""
@@ -134,29 +171,6 @@ def _fixed_start(route: Route) -> Route:
         if _has_wildcard(name):
             return route[:depth]
     return route
-
-
-def _follow_route(
-    view: StoredView, base: str, route: Route, most_folders: int | None = None
-) -> list[str]:
-    """Follow each link that lies on `route`, and return where they lead."""
-    targets: list[str] = []
-    folders = [base]
-    for name in route:
-        if most_folders is not None and len(folders) > most_folders:
-            break
-        parents, folders = folders, []
-        for parent in parents:
-            for entry in _entries_like(view, parent, name):
-                path = join(parent, entry.name)
-                if entry.kind == "folder":
-                    folders.append(path)
-                elif entry.kind == "link":
-                    target = view.symlinks.target_of(path)
-                    if target is not None and not is_hidden(target):
-                        folders.append(target)
-                        targets.append(target)
-    return targets
 
 
 def _entries_like(view: StoredView, folder: str, name: str) -> Iterator[Entry]:

@@ -49,7 +49,7 @@ def _install_under_wine(session: nox.Session) -> tuple[str, ...]:
 
     # Linux's pip fetches the wheels, as it has this machine's index settings. It takes itself
     # for the target, so what only Windows needs is named.
-    wheels = Path(session.create_tmp(), "wheels")
+    wheels = session.cache_dir / "windows-wheels"
     shutil.rmtree(wheels, ignore_errors=True)
     session.run("pip", "wheel", "--no-deps", "--wheel-dir", wheels, ".", silent=True)
     (wheel,) = wheels.iterdir()

@@ -124,6 +124,7 @@ class Wine:
             "LD_LIBRARY_PATH": str(self._wine / "usr/lib/x86_64-linux-gnu"),
             "LC_ALL": "C.UTF-8",  # how Wine stores file names; Windows still has code page 1252
         }
+        environment.pop("TMPDIR", None)  # or Python would prefer it to its own, on C:
         if reference := os.environ.get("NOTEWRIGHT_REFERENCE"):
             environment["NOTEWRIGHT_REFERENCE"] = _windows_path(Path(reference))
         return environment

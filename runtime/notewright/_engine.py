@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -72,8 +72,19 @@ class Engine:
     @contextmanager
     def transaction(self, controls: Controls) -> Iterator[Transaction]:
         """Holds the vault's lock from the first operation on. Call `finish` to commit."""
-        with ExitStack() as exits:
-            yield Transaction(self, controls, exits)
+        transaction = Transaction(self, controls)
+        try:
+            yield transaction
+        finally:
+            transaction.turn.release()
+
+    def write(
+        self, controls: Controls, plan: Callable[[Transaction], object], *, single: bool = True
+    ) -> WriteResult[Any]:
+        """Commit or preview what `plan` plans. It runs again if an editor's save comes between."""
+        with self.transaction(controls) as transaction:
+            plan(transaction)
+            return transaction.finish(single=single, plan_again=plan)
 
     def run(
         self,
@@ -91,15 +102,17 @@ class Engine:
             with self.transaction(_PREVIEW) as reading:
                 read: ReadResult[Any] = reading.run(pack, operation, given, NO_CONTROLS, model)
                 return read
-        with self.transaction(_decided(controls, is_preview_first(operation, given))) as writing:
-            writing.run(pack, operation, given, NO_CONTROLS)
-            return writing.finish(single=True)
+        return self.write(
+            _decided(controls, is_preview_first(operation, given)),
+            lambda transaction: transaction.run(pack, operation, given, NO_CONTROLS),
+        )
 
     def batch(self, document: Any, controls: Controls = NO_CONTROLS) -> WriteResult[Any]:
         """Run `{"operations": [{"pack", "operation", "input"}]}`, or that list alone, as one."""
         steps = self.batch_steps(document)
         preview_first = any(is_preview_first(operation, given) for _, operation, given in steps)
-        with self.transaction(_decided(controls, preview_first)) as transaction:
+
+        def plan(transaction: Transaction) -> None:
             errors: dict[int, NotewrightError] = {}
             for index, (pack, operation, given) in enumerate(steps):
                 try:
@@ -108,7 +121,8 @@ class Engine:
                     errors[index] = error
             if errors:
                 raise refusal(errors)
-            return transaction.finish(single=False)
+
+        return self.write(_decided(controls, preview_first), plan, single=False)
 
     def batch_steps(self, document: Any) -> list[tuple[Pack, Operation, Any]]:
         return resolve_steps(document, self.resolve)
@@ -139,9 +153,10 @@ class Engine:
     def undo(
         self, entry_id: str, controls: Controls = NO_CONTROLS, pack: Pack | None = None
     ) -> WriteResult[Any]:
-        with self.transaction(_decided(controls, preview_first=False)) as transaction:
-            transaction.undo(self.place(pack)[0], entry_id)
-            return transaction.finish(single=True)
+        return self.write(
+            _decided(controls, preview_first=False),
+            lambda transaction: transaction.undo(self.place(pack)[0], entry_id),
+        )
 
     @contextmanager
     def looking(self, pack: Pack | str, name: str) -> Iterator[Call]:

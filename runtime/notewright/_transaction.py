@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+import time
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from notewright._commit import pins, replies
 from notewright._commit.pins import Controls
+from notewright._commit.turn import Turn
 from notewright._errors import (
     ConfigError,
     ConflictError,
@@ -33,6 +34,8 @@ if TYPE_CHECKING:
     from notewright._engine import Engine
     from notewright._site import Site
 
+_PLANNING_AGAIN_SECONDS = 10.0
+
 
 def is_preview_first(operation: Operation, given: Any) -> bool:
     if isinstance(operation.preview_first, bool):
@@ -44,15 +47,20 @@ def is_preview_first(operation: Operation, given: Any) -> bool:
 class Transaction:
     """Operations planned each on top of the last, then previewed or committed as one."""
 
-    def __init__(self, engine: Engine, controls: Controls, exits: ExitStack) -> None:
-        self._engine, self._controls, self._exits = engine, controls, exits
+    def __init__(self, engine: Engine, controls: Controls) -> None:
+        self.turn = Turn()
+        self._engine, self._controls = engine, controls
         self._now = controls.pinned_clock or engine.clock().replace(microsecond=0)
         self._mask = partial(mask, engine.plugins)
         self._site: Site | None = None
+        self._warnings: list[str] = []
+        self._is_pinned = controls.versions is not None or bool(controls.token)
+        self._forget_plan()
+
+    def _forget_plan(self) -> None:
         self._plan: Plan | None = None
         self._labels: list[str] = []
         self._fingerprints: list[str] = []
-        self._warnings: list[str] = []
         self._has_preview_first = self._lacks_approval = False
         self._earlier: Mapping[str, Any] | None = None
         self._undone: Record | None = None
@@ -69,11 +77,10 @@ class Transaction:
         if executes or (not read_only and site.has_unfinished_write()):
             from notewright._commit.recovery import recover
 
-            with ExitStack() as locked:
-                locked.enter_context(site.backend.lock())
-                self._warnings += recover(site)
-                if executes:
-                    self._exits.push(locked.pop_all())
+            self.turn.take(site.backend)
+            self._warnings += recover(site)
+            if not executes:
+                self.turn.release()
         if executes and controls.request_id:
             self._earlier = site.journal.reply_to(controls.request_id)
         plan = Plan(StoredView(site.backend))
@@ -109,8 +116,33 @@ class Transaction:
             self._labels.append(f"undo {entry_id}")
             self.steps.append(self._result(plan.changes(), None, [], {"undoes": entry_id}))
 
-    def finish(self, *, single: bool) -> WriteResult[Any]:
-        """Commit, or describe what would be committed. A `single` operation lends its own data."""
+    def finish(
+        self, *, single: bool, plan_again: Callable[[Transaction], object]
+    ) -> WriteResult[Any]:
+        """Commit, or describe what would be committed. A `single` operation lends its own data.
+
+        `plan_again` repeats the operations, if the notes change before they are written.
+        """
+        from notewright._commit.commit import Overtaken
+
+        if self.turn.was_given_up:
+            self._start_over(plan_again)
+        deadline = time.monotonic() + _PLANNING_AGAIN_SECONDS
+        while True:
+            try:
+                return self._conclude(single)
+            except Overtaken as overtaken:
+                if self._is_pinned or time.monotonic() > deadline:
+                    raise overtaken.conflict from None
+            self._start_over(plan_again)
+
+    def _start_over(self, plan_again: Callable[[Transaction], object]) -> None:
+        self._forget_plan()
+        if self._site is not None:
+            self.join(self._site)
+        plan_again(self)
+
+    def _conclude(self, single: bool) -> WriteResult[Any]:
         if self._earlier is not None:
             if self._fingerprints != self._earlier["calls"]:
                 raise self._reused_id()
@@ -173,6 +205,7 @@ class Transaction:
         if own.execute is not False and (earlier := self._replay(label, call.base, given=given)):
             return earlier
         if own.versions is not None:
+            self._is_pinned = True
             pins.require_versions(call.plan.stored, own.versions)
         data = call.perform(given)
         check_plan(call)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-import threading
 import weakref
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, overload
 
+from notewright._block import Block
 from notewright._catalog import Pack
 from notewright._commit.pins import Controls
 from notewright._engine import Engine
@@ -28,7 +28,6 @@ class Vault:
     def __init__(self, engine: Engine) -> None:
         """Use `Vault.open`."""
         self._engine = engine
-        self._thread = threading.local()
         weakref.finalize(self, engine.close)
 
     @staticmethod
@@ -97,9 +96,14 @@ class Vault:
         `execute` is false. A read returns a `ReadResult`.
         """
         controls = Controls(execute, versions, token, request_id)
-        if (current := getattr(self._thread, "transaction", None)) is not None:
-            return current.run(*self._engine.resolve(pack, operation), input, controls, model)
-        return self._engine.run(pack, operation, input, controls, model)
+        found_pack, found = self._engine.resolve(pack, operation)
+        block = self._open_block()
+        result = block.run(found_pack, found, input, controls, model) if block else None
+        if result is not None:
+            return result
+        if found.writes and execute is not False:
+            self._require_writable()
+        return self._engine.run(found_pack, operation, input, controls, model)
 
     @contextmanager
     def transaction(
@@ -110,29 +114,47 @@ class Vault:
         token: str | None = None,
         request_id: str | None = None,
     ) -> Iterator[Transaction]:
-        """Plan this thread's calls each on top of the last, and commit them at the block's end.
+        """Plan the block's calls each on top of the last, and commit them at its end.
+
+        A call that is given the transaction joins it from any thread. One that is given the vault
+        joins it from the block's own code, and from the tasks that the block starts.
 
         An exception writes nothing. With `execute=False`, or with a preview-first operation that
         was not given `execute=True`, the whole transaction is a preview.
         """
-        if getattr(self._thread, "transaction", None) is not None:
+        if self._open_block():
             raise ConfigError("transactions do not nest")
-        handle = Transaction(self)
         with self._engine.transaction(Controls(execute, versions, token, request_id)) as current:
-            self._thread.transaction = current
-            try:
+            block = Block(self._engine, current)
+            handle = Transaction(self, block)
+            with block.entered():
                 yield handle
-            finally:
-                self._thread.transaction = None
-            handle._result = current.finish(single=False)
+            handle._result = block.finish()
+
+    def _open_block(self) -> Block | None:
+        return Block.around_caller(self._engine)
+
+    def _require_writable(self) -> None:
+        """A vault always is; a transaction that has ended may not be."""
 
 
 class Transaction(Vault):
     """What `with vault.transaction()` gives. Helpers take it, or the vault itself."""
 
-    def __init__(self, vault: Vault) -> None:
-        self._engine, self._thread, self._owner = vault._engine, vault._thread, vault
+    def __init__(self, vault: Vault, block: Block) -> None:
+        self._engine, self._owner, self._block = vault._engine, vault, block
         self._result: WriteResult | None = None
+
+    def _open_block(self) -> Block | None:
+        return self._block if self._block.is_open else super()._open_block()
+
+    def _require_writable(self) -> None:
+        # A thread that comes late must not write for real what belonged to a preview or a failure.
+        if self._result is None or not self._result.executed:
+            raise ConfigError(
+                "this transaction has ended, and takes no more writes",
+                hint="Wait for its threads and tasks inside the block.",
+            )
 
     @property
     def result(self) -> WriteResult:

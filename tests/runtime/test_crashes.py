@@ -13,10 +13,14 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
 from notewright import ConflictError, NotewrightError, Vault
+from notewright._commit.journal import Journal, Record
+from notewright_plugins.backends import file
+from notewright_plugins.backends.file.disk import Disk
 from support import snapshot, text_of, write_files
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
@@ -91,6 +95,8 @@ def watch_commit(root, step):
     sqlite3.connect = lambda *arguments, **named: connect(*arguments, **named, factory=Connection)
     for name in SYSTEM_CALLS:
         setattr(os, name, watched(getattr(os, name)))
+    for name in ("exchange", "rename_exclusively"):
+        setattr(file.SystemDisk, name, watched(getattr(file.SystemDisk, name)))
     builtins.open = watched(builtins.open)
     three_notes(root, lambda: armed.append(True))
 
@@ -110,8 +116,10 @@ def use(root):
     return warnings
 
 
+@pytest.mark.parametrize("disk", [file.SystemDisk, Disk], ids=["this system", "any disk"])
 @pytest.mark.parametrize("fault", ["error", "full disk", "death"])
-def test_a_fault_at_every_step(root, fault):
+def test_a_fault_at_every_step(root, fault, disk, monkeypatch):
+    monkeypatch.setattr(file, "SystemDisk", disk)
     old = reset(root)
     three_notes(root)
     new, outcomes = snapshot(root), set()
@@ -188,7 +196,7 @@ def test_kill_9_at_random_moments(root):
 
 def die_after_the_first_note(root):
     def step(name, _is_journal):
-        if name == "link":
+        if name == "rename_exclusively":
             os.kill(os.getpid(), signal.SIGKILL)
 
     reset(root)
@@ -197,7 +205,7 @@ def die_after_the_first_note(root):
 
 def test_a_read_sweeps_up_after_a_single_write(root):
     def crash():
-        os.replace = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+        os.rename = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
         Vault.open(root).run("notes", "edit_note", {"note": "a", "content": "x"}, execute=True)
 
     old = reset(root)
@@ -234,6 +242,57 @@ def test_half_a_transaction_without_its_journal_is_not_built_on(root, tmp_path):
     shutil.rmtree(tmp_path / "state")
     with pytest.raises(ConflictError, match="cut short"):
         Vault.open(root).run("notes", "edit_note", {"note": "a", "content": "x"}, execute=True)
+
+
+def lose_the_log(state):
+    (log,) = state.rglob("journal.sqlite-wal")
+    log.unlink()
+
+
+def start_another_journal(state):
+    """As on a second machine that has the same paths."""
+    (journal,) = state.rglob("journal.sqlite")
+    shutil.rmtree(journal.parent)
+    with closing(Journal(journal)) as other:
+        other.begin(Record("0123456789", "notes edit_note", []))
+
+
+@pytest.mark.parametrize("mishap", [lose_the_log, start_another_journal])
+def test_half_a_transaction_that_the_journal_does_not_know(root, tmp_path, mishap):
+    die_after_the_first_note(root)
+    mishap(tmp_path / "state")
+    for _ in range(2):
+        with pytest.raises(ConflictError, match="cut short") as refusal:
+            use(root)
+    states = {fault.path: fault.message for fault in refusal.value.details}
+    assert (states["a.md"], states["b.md"]) == ("is new", "is old")
+
+    write_files(root, OLD)
+    assert use(root) == ()
+    assert not (root / ".notewright/unfinished").exists()
+
+
+def test_a_copy_that_is_opened_first_leaves_the_record_to_the_original(root, tmp_path):
+    die_after_the_first_note(root)
+    first, late = (shutil.copytree(root, tmp_path / name) for name in ("first", "late"))
+    for each in (first, root):
+        assert "rolled back" in use(each)[0]
+        assert snapshot(each) == {".obsidian": None, "a.md": b"a\n", "b.md": b"b\n"}
+    with pytest.raises(ConflictError, match="cut short"):
+        use(late)
+
+
+def test_a_copy_taken_in_the_middle_of_a_transaction_is_finished(root, tmp_path):
+    copy = tmp_path / "copy"
+
+    def step(name, _is_journal):
+        if name == "rename_exclusively" and not copy.exists():
+            subprocess.run(["cp", "-R", root, copy], check=True)
+
+    reset(root)
+    assert status_of(in_child(lambda: watch_commit(root, step))) == 0
+    assert "finished" in use(copy)[0]
+    assert snapshot(copy) == snapshot(root)
 
 
 APPENDER = """

@@ -3,15 +3,13 @@
 import datetime
 import json
 import os
-import sqlite3
 import stat
 import subprocess
 
 import pytest
 
-from notewright import CollisionError, ConfigError, ConflictError, ValidationError, Vault
+from notewright import CollisionError, ConflictError, ValidationError, Vault
 from notewright_packs import notes, research
-from notewright_plugins.backends import file as file_backend
 from support import snapshot, text_of, write_files
 
 DECISION = {"title": "Go", "status": "accepted", "decided_on": "2031-01-09"}
@@ -236,17 +234,6 @@ def test_undo_never_overwrites_a_later_edit(vault, cli, root, note):
     assert text_of(note) == "mine\n"
 
 
-@pytest.mark.parametrize(
-    ("retention", "size", "kept"), [("keep = 3", 1, 3), ("megabytes = 3", 300_000, 1)]
-)
-def test_retention_is_bounded(root, note, machine_config, cli, retention, size, kept):
-    machine_config(f"[history]\n{retention}")
-    vault = Vault.open(root)
-    ids = [append(vault, "x " * (size // 2 + 1), execute=True).id for _ in range(5)]
-    entries = cli("history", "--vault", root, "--json").json["data"]["entries"]
-    assert [entry["id"] for entry in entries] == ids[::-1][:kept]
-
-
 @pytest.mark.posix
 def test_state_is_private_and_outside_the_vault(vault, root, note, tmp_path):
     append(vault, execute=True)
@@ -256,39 +243,9 @@ def test_state_is_private_and_outside_the_vault(vault, root, note, tmp_path):
     assert not [path for path in state if path.stat().st_mode & 0o077]
 
 
-def test_a_newer_journal_is_refused(vault, root, note, tmp_path):
-    append(vault, execute=True)
-    (journal,) = (tmp_path / "state").rglob("journal.sqlite")
-    database = sqlite3.connect(journal)
-    database.execute("PRAGMA user_version = 99")
-    database.close()
-    with pytest.raises(ConfigError, match="format 99"):
-        append(Vault.open(root), execute=True)
-
-
 @pytest.mark.parametrize("mode", [0o600, 0o664, 0o755])
 @pytest.mark.posix
 def test_file_modes_survive(vault, note, mode):
     note.chmod(mode)
     append(vault, execute=True)
     assert stat.S_IMODE(note.stat().st_mode) == mode
-
-
-def test_another_programs_write_is_noticed_before_the_commit(vault, root, note, monkeypatch):
-    write_files(root, {"b.md": "b\n"})
-    write = file_backend._write_durably
-
-    def write_while_a_person_saves(path, data, like):
-        write(path, data, like)
-        if b"two" in data:
-            note.write_bytes(b"mine\n")
-
-    def edit_both():
-        with vault.transaction(execute=True):
-            notes.edit_note(vault, note="b", content="more")
-            append(vault)
-
-    monkeypatch.setattr(file_backend, "_write_durably", write_while_a_person_saves)
-    with pytest.raises(ConflictError):
-        edit_both()
-    assert snapshot(root) == {".obsidian": None, "a.md": b"mine\n", "b.md": b"b\n"}

@@ -70,12 +70,16 @@ def migrate(
     engine: Engine, packs: Sequence[tuple[Pack, Mapping[str, Migration]]], controls: Controls
 ) -> WriteResult[Any]:
     """One transaction over all of `packs`. It is a preview unless told to execute."""
-    with engine.transaction(replace(controls, execute=bool(controls.execute))) as transaction:
+    steps: list[WriteResult[Any]] = []
+
+    def plan(transaction: Transaction) -> None:
         for pack, migrations in packs:
             _run(transaction, pack, _Attempt(migrations))
-        result = transaction.finish(single=True)
+        steps[:] = transaction.steps
+
+    result = engine.write(replace(controls, execute=bool(controls.execute)), plan)
     data = {
-        key: [item for step in transaction.steps for item in step.data[key]]
+        key: [item for step in steps for item in step.data[key]]
         for key in ("migrated", "left_alone", "mentions")
     }
     return replace(result, data=data)

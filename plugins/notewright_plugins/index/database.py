@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from notewright import _text
-from notewright._commit.journal import private_file
+from notewright._durable import private_file
 
 Result = TypeVar("Result")
 

@@ -8,12 +8,22 @@ from typing import TYPE_CHECKING
 from notewright._commit.apply import apply_change, require_capabilities, require_state
 from notewright._commit.flag import Unfinished
 from notewright._commit.recovery import Settlement
-from notewright._errors import BackendError, NotewrightError
+from notewright._errors import BackendError, ConflictError, NotewrightError
+from notewright._planning.view import StoredView
 from notewright._text.note import version_of
 
 if TYPE_CHECKING:
     from notewright._commit.journal import Record
+    from notewright._planning.plan import Change
     from notewright._site import Site
+
+
+class Overtaken(Exception):
+    """Another program changed a note after it was planned from. No trace of the write is left."""
+
+    def __init__(self, conflict: ConflictError) -> None:
+        super().__init__(conflict.message)
+        self.conflict = conflict
 
 
 def commit(site: Site, record: Record) -> list[str]:
@@ -26,7 +36,10 @@ def commit(site: Site, record: Record) -> list[str]:
     # One atomic write cannot be half done, so no other writer needs to hear of it.
     is_divisible = len(old) > 1 or not is_atomic
     if len(old) > 1:
-        require_state(backend, old)
+        try:
+            require_state(backend, old)
+        except ConflictError as conflict:
+            raise Overtaken(conflict) from None
     if modes := {c.path: backend.mode_of(c.path) for c in changes if c.after is None}:
         record = replace(record, modes={p: mode for p, mode in modes.items() if mode is not None})
     site.journal.begin(record)
@@ -41,7 +54,9 @@ def commit(site: Site, record: Record) -> list[str]:
             started += 1
             apply_change(backend, change)
     except BaseException as error:
-        _abandon(site, record, started, error)
+        left_a_trace = _abandon(site, record, started, error)
+        if isinstance(error, ConflictError) and not left_a_trace and _has_passed(error):
+            raise Overtaken(error) from None
         if isinstance(error, OSError):
             raise BackendError(f"cannot write to {site.root}: {error.strerror}") from error
         raise
@@ -54,21 +69,37 @@ def commit(site: Site, record: Record) -> list[str]:
     return []
 
 
-def _abandon(site: Site, record: Record, started: int, cause: BaseException) -> None:
-    # A refused change wrote nothing, even if someone else wrote the very same bytes.
-    refused = getattr(cause, "code", "") == "conflict" and not record.changes[started - 1].source
+def _has_passed(conflict: ConflictError) -> bool:
+    """Whether a note merely changed. One that is still in use, or was copied, needs a person."""
+    return all(fault.code == "changed" for fault in conflict.details)
+
+
+def _abandon(site: Site, record: Record, started: int, cause: BaseException) -> bool:
+    """Roll back the first `started` changes, and say whether anything of them remains."""
     try:
-        tried = replace(record, changes=record.changes[: started - refused])
+        # A refused change wrote nothing, even if someone else wrote the very same bytes.
+        if isinstance(cause, ConflictError) and not _was_moved(site, record.changes[started - 1]):
+            started -= 1
+        tried = replace(record, changes=record.changes[:started])
         is_atomic = "atomic" in site.backend.capabilities
-        left = Settlement(site.backend, site.journal, tried, is_atomic).roll_back()
-        site.journal.discard()
+        left = Settlement(site, tried, is_atomic).roll_back()
         site.flag.lower()
+        site.journal.discard()
     except (NotewrightError, OSError) as error:
         if isinstance(cause, Exception):
             raise BackendError(
                 f"the write failed ({cause}), and so did rolling it back ({error})",
                 hint="Nothing is lost: the next call finishes it or rolls it back.",
             ) from cause
-    else:
-        if left and isinstance(cause, NotewrightError):
-            cause.hint = f"The write was rolled back, but {'; '.join(left)}."
+        return True
+    if left and isinstance(cause, NotewrightError):
+        cause.hint = f"The write was rolled back, but {'; '.join(left)}."
+    return bool(left)
+
+
+def _was_moved(site: Site, change: Change) -> bool:
+    """Whether a move that met a conflict had got as far as the rename."""
+    view = StoredView(site.backend)
+    if not change.source:
+        return False
+    return view.kind_of(change.source) is None and view.kind_of(change.path) is not None

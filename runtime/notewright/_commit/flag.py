@@ -6,7 +6,6 @@ It holds paths and hashes, never a note's text.
 
 from __future__ import annotations
 
-import errno
 import json
 import os
 from collections.abc import Mapping
@@ -14,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from notewright._commit.lock import OWN_FOLDER, own_folder
+from notewright._durable import sync_file, sync_folder
 from notewright._frozen import frozen
 
 
@@ -51,22 +51,9 @@ class Flag:
         with file:
             file.write(json.dumps(vars(unfinished)).encode())
             file.flush()
-            os.fsync(file.fileno())
+            sync_file(file.fileno())
         sync_folder(os.path.dirname(self.path))
 
     def lower(self) -> None:
         with suppress(FileNotFoundError):
             os.unlink(self.path)
-
-
-def sync_folder(folder: str) -> None:
-    """Make a rename or a new name durable. Windows cannot open a folder, and has no need."""
-    if os.name != "nt":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        except OSError as error:
-            if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # some file systems cannot
-                raise
-        finally:
-            os.close(descriptor)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import errno
 import os
 import sys
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -16,7 +15,6 @@ from notewright._errors import BackendError, ConflictError
 
 OWN_FOLDER = ".notewright"
 _BUSY = (errno.EAGAIN, errno.EACCES, errno.EDEADLK)
-_holders: dict[Path, tuple[int, int]] = {}
 
 if sys.platform == "win32":
     import msvcrt
@@ -49,25 +47,22 @@ def own_folder(root: Path) -> Path:
 
 @contextmanager
 def vault_lock(root: Path) -> Iterator[None]:
-    me = (os.getpid(), threading.get_ident())
-    if _holders.get(root) == me:
-        raise ConflictError(
-            "this thread already has a transaction open on this vault",
-            hint="Make the call through the Vault that opened the transaction.",
-        )
     try:
         descriptor = _acquire(root)
     except OSError as error:
         raise BackendError(f"cannot lock {root}: {error.strerror}") from error
-    _holders[root] = me
     try:
         yield
     finally:
-        del _holders[root]
         try:
             _unlock(descriptor)  # closing is not enough: a forked child shares the lock
         finally:
             os.close(descriptor)
+
+
+def held_too_long(root: Path) -> ConflictError:
+    """The error of a writer that has given up waiting."""
+    return ConflictError(f"another writer has held {root} for {_limits.LOCK_SECONDS:.0f} seconds")
 
 
 def _acquire(root: Path) -> int:
@@ -90,9 +85,7 @@ def _wait_for(descriptor: int, root: Path) -> int:
                     raise
             time.sleep(pause)
             pause = min(pause * 2, 0.01)
-        raise ConflictError(
-            f"another writer has held {root} for {_limits.LOCK_SECONDS:.0f} seconds"
-        )
+        raise held_too_long(root)
     except BaseException:
         os.close(descriptor)
         raise

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from notewright._commit.apply import apply_change, restore_surroundings
-from notewright._commit.journal import Journal, Record, private_file
+from notewright._commit.journal import Journal, Record
+from notewright._durable import private_file, sync_file
 from notewright._errors import BackendError, ConflictError, Fault
 from notewright._planning.plan import Change
 from notewright._planning.view import StoredView, safe_parts
@@ -39,8 +40,7 @@ def recover(site: Site) -> list[str]:
     # With no flag it was one atomic write, never started, or has been settled by someone else:
     # the notes are whole, and only the history is behind.
     if record := site.journal.unfinished():
-        _sweep(site.backend, (change.path for change in record.changes))
-        if Settlement(site.backend, site.journal, record, True).states <= {"new", "edited new"}:
+        if Settlement(site, record, was_atomic=True).states <= {"new", "edited new"}:
             site.journal.finish(durably=True)
         else:
             site.journal.discard()
@@ -54,10 +54,12 @@ class Settlement:
     Both ways to settle it return what the user should know.
     """
 
-    def __init__(self, backend: Backend, journal: Journal, record: Record, was_atomic: bool):
-        self._backend, self._journal, self._record = backend, journal, record
-        self._was_atomic = was_atomic
-        self._view = StoredView(backend)
+    def __init__(self, site: Site, record: Record, was_atomic: bool) -> None:
+        self._backend, self._record, self._was_atomic = site.backend, record, was_atomic
+        self._rescued = site.journal.path.with_name("rescued")
+        # First of all, because a note may be waiting under a temporary name.
+        _sweep(site.backend, (path for change in record.changes for path in change.old_state))
+        self._view = StoredView(site.backend)
         self._changes = [(change, self._state(change)) for change in record.changes]
         self.states = {state for _, state in self._changes}
 
@@ -67,7 +69,7 @@ class Settlement:
                 apply_change(self._backend, change)
             elif state == "partial":
                 self._restore(change.path, change.after)
-        return self._tidy()
+        return self._edited_notes()
 
     def roll_back(self) -> list[str]:
         remarks = []
@@ -82,7 +84,7 @@ class Settlement:
             if change.source:
                 back = Change(change.source, change.before, change.before, change.path)
                 apply_change(self._backend, back)
-        remarks += self._tidy()
+        remarks += self._edited_notes()
         restore_surroundings(self._backend, self._record)
         return remarks
 
@@ -99,8 +101,7 @@ class Settlement:
         apply_change(self._backend, Change(f".trash/{free}", data, data, path))
         return f"the new {path} is now .trash/{free}, because this backend cannot remove it"
 
-    def _tidy(self) -> list[str]:
-        _sweep(self._backend, (path for change, _ in self._changes for path in change.old_state))
+    def _edited_notes(self) -> list[str]:
         # On such a backend the edit may be of a torn note, or be the backend's own damage.
         is_doubtful = not (self._was_atomic and "conditional" in self._backend.capabilities)
         remarks = []
@@ -113,13 +114,13 @@ class Settlement:
         return remarks
 
     def _keep_copy(self, number: int, change: Change) -> Path:
-        folder = self._journal.path.with_name("rescued") / f"{self._record.id}-{number}"
+        folder = self._rescued / f"{self._record.id}-{number}"
         copy = folder / Path(change.path).name
         private_file(copy)
         with copy.open("wb") as file:
             file.write(change.before or b"")
             file.flush()
-            os.fsync(file.fileno())
+            sync_file(file.fileno())
         return copy
 
     def _state(self, change: Change) -> _State:
@@ -152,38 +153,59 @@ def _settle_flagged(site: Site, unfinished: Unfinished) -> list[str]:
     for each in unfinished.old:
         safe_parts(each)
     path = Path(unfinished.journal)
-    if path == site.journal.path and path.exists():
-        return _settle(site.backend, site.journal, unfinished)
+    if path == site.journal.path:
+        return _settle(site, site.journal, unfinished)
     if os.access(path, os.R_OK | os.W_OK) and not path.is_relative_to(site.root):
         with closing(Journal(path)) as journal:
-            return _settle(site.backend, journal, unfinished)
-    view = StoredView(site.backend)
-    found = {path: version_of(view.read(path)) for path in unfinished.old}
-    is_divisible = len(found) > 1 or not unfinished.atomic
-    if is_divisible and found not in (unfinished.old, unfinished.new):
-        raise ConflictError(
-            f"a transaction was cut short, and its journal {path} cannot be read from here",
-            hint="Run any notewright command on this vault as the user, and on the machine, that "
-            f"it belongs to. To keep the notes as they are, delete {site.flag.path}.",
-            details=[Fault("unfinished", "may be old or new", path=each) for each in found],
-        )
-    _sweep(site.backend, found)
+            return _settle(site, journal, unfinished)
+    _require_whole(site, unfinished)
     return []
 
 
-def _settle(backend: Backend, journal: Journal, unfinished: Unfinished) -> list[str]:
+def _settle(site: Site, journal: Journal, unfinished: Unfinished) -> list[str]:
+    """Another's `journal` is only read: this vault may be a copy of the one that it is about."""
     record = journal.unfinished()
-    if record is None or record.id != unfinished.id:
+    is_done = record is None or record.id != unfinished.id
+    if is_done:
+        record = journal.find(unfinished.id)
+    if record is None:
+        _require_whole(site, unfinished)
         return []
-    settlement = Settlement(backend, journal, record, unfinished.atomic)
+    settlement = Settlement(site, record, unfinished.atomic)
+    if is_done and not settlement.states & {"old", "partial"}:
+        return []
+    is_ours_to_close = journal is site.journal and not is_done
     # Someone who has built on the new text must not have the rest of it taken away.
-    if "edited new" in settlement.states or settlement.states == {"new"}:
+    if is_done or "edited new" in settlement.states or settlement.states == {"new"}:
         outcome, remarks = "finished", settlement.finish()
-        journal.finish(durably=True)
+        if is_ours_to_close:
+            journal.finish(durably=True)
     else:
         outcome, remarks = "rolled back", settlement.roll_back()
-        journal.discard()
+        site.flag.lower()  # first, so that no flag is left without its record
+        if is_ours_to_close:
+            journal.discard()
     return [f"{record.label} ({record.id}) was cut short, and has been {outcome}", *remarks]
+
+
+def _require_whole(site: Site, unfinished: Unfinished) -> None:
+    """With no record to settle by, only the flag's hashes can show that nothing is half done."""
+    _sweep(site.backend, unfinished.old)
+    view = StoredView(site.backend)
+    found = {path: version_of(view.read(path)) for path in unfinished.old}
+    is_divisible = len(found) > 1 or not unfinished.atomic
+    if not is_divisible or found in (unfinished.old, unfinished.new):
+        return
+    faults = []
+    for path, version in found.items():
+        states = {unfinished.old[path]: "is old", unfinished.new.get(path): "is new"}
+        faults.append(Fault("unfinished", states.get(version, "is neither old nor new"), path=path))
+    raise ConflictError(
+        f"a transaction was cut short, and its record cannot be read from {unfinished.journal}",
+        hint="Run any notewright command on this vault as the user, and on the machine, that it "
+        f"belongs to. To keep the notes as they are, delete {site.flag.path}.",
+        details=faults,
+    )
 
 
 def _sweep(backend: Backend, paths: Iterable[str]) -> None:

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from notewright import BackendError, ConfigError, ConflictError
+from notewright import BackendError, ConfigError
 from notewright._commit.pins import Controls
 from notewright_plugins.backends.obsidian_cli import ObsidianCliBackend
 from notewright_plugins.backends.obsidian_cli.requests import Request
@@ -178,9 +178,8 @@ def test_calls_are_spaced(obsidian, root):
 
 def test_typing_at_the_last_moment_is_kept(obsidian, root, open_vault, append):
     write_files(root, NOTES)
-    with pytest.raises(ConflictError):
-        append(open_vault("obsidian-cli", obsidian.set_up(root, faults=["typing"])), "a.md")
-    assert (root / "a.md").read_text() == "first note\ntyped\n"
+    append(open_vault("obsidian-cli", obsidian.set_up(root, faults=["typing"])), "a.md")
+    assert (root / "a.md").read_text() == "first note\ntyped\n\nadded\n"
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ from itertools import count
 
 import pytest
 
-from notewright import BackendError, ConflictError
-from notewright._commit.commit import commit
+from notewright import BackendError
+from notewright._commit.commit import Overtaken, commit
 from notewright._commit.journal import Record
 from notewright._commit.recovery import recover
 from notewright._planning.plan import Change
@@ -127,7 +127,7 @@ def test_a_note_that_a_person_shortened_is_not_taken_for_torn_on_an_atomic_backe
 
 def test_it_is_compared_for(site, root):
     write_files(root, {"a.md": "theirs"})
-    with pytest.raises(ConflictError):
+    with pytest.raises(Overtaken):
         write(site, CHANGES[:1])
     assert (root / "a.md").read_text() == "theirs"
 

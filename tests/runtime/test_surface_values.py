@@ -133,3 +133,18 @@ def test_a_missing_property_is_reported_at_its_other_spelling(shelf, root, cli):
     write_files(root, {"books/a/dune.md": "---\ntitle: Dune\nAuthor: A\n---\n"})
     shelf(BOOK)
     assert cli("lint", "--vault", root).out.startswith("books/a/dune.md:3: ")
+
+
+def test_reading_listing_and_linting_warn_of_another_letter_case(shelf, root, cli):
+    write_files(root, {"books/a/dune.md": "---\ntitle: Dune\nauthor: A\nRating: 2\n---\n"})
+    run, warning = shelf(BOOK), "has Rating, which is not the same as rating"
+    assert warning in run("read_book", title="Dune", author="A").warnings[0]
+    assert warning in run("list_book").warnings[0]
+    assert warning in cli("lint", "--vault", root).err
+
+
+def test_a_list_names_a_note_that_matches_but_for_letter_case(shelf, root):
+    write_files(root, {"References/Dune.md": '---\nCategories: "[[Movies]]"\n---\n'})
+    listed = shelf(FILM)("list_film")
+    assert listed.data == []
+    assert "has Categories, which is not the same as categories" in listed.warnings[0]

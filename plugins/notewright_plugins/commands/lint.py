@@ -30,7 +30,11 @@ from notewright._planning.rules import boundaries_linked_by, gates_for
 from notewright._planning.view import folders_of, is_hidden, is_note
 from notewright._provenance import recorded_in, records_of_specs
 from notewright._real_path import real_path
+<<<<<<< ours
 from notewright._settings import Project
+=======
+from notewright._surfaces.cautions import surface_warnings
+>>>>>>> theirs
 from notewright._surfaces.stored import surface_faults
 from notewright._text.note import Note
 from notewright_plugins.index.listing import fault_of, list_files
@@ -191,6 +195,9 @@ def _check_note(call: Call, note: Note, report: _Report) -> None:
             faults.append(as_fault(use.name, finding, note))
     note.properties  # noqa: B018 - raises if the frontmatter is broken
     for governor, surface in surfaces:
+        for warning in surface_warnings(surface, note):
+            message = warning.removeprefix(f"{note.path} ")
+            report.warnings.append(Fault("letter_case", message, path=note.path))
         for fault in surface_faults(call.plan, governor, surface, note):
             kind = f"{governor.pack.name} {surface.name}"
             report.findings.append(replace(fault, message=f"{fault.message} ({kind})"))

@@ -14,7 +14,7 @@ from notewright._errors import (
 )
 from notewright._planning.view import is_note, safe_parts
 from notewright._results import RawNote
-from notewright._surfaces import stored
+from notewright._surfaces import cautions, stored
 from notewright._surfaces.cloud import warn_of_stubs
 from notewright._surfaces.defaults import creation_values
 from notewright._surfaces.paths import render_path
@@ -40,6 +40,8 @@ def read_surface(call: Call, surface: Surface) -> Any:
     relative = call.relative(path)
     if call.plan.stored.is_template(path) or not stored.claims(surface, relative, note):
         call.warn(f"{path} is not a {surface.name}")
+        for warning in cautions.spelling_warnings(note, surface.match):
+            call.warn(warning)
         return _raw(note)
     if given and (difference := stored.other_identity(surface, relative, note, given)):
         raise NotFoundError(f"{path} is another {surface.name}: {difference}")
@@ -80,6 +82,9 @@ def surface_notes(call: Call, surface: Surface) -> Iterator[Note]:
             note = Note.from_bytes(path, data)
             if not surface.match or (note.properties and stored.fits_match(surface, note)):
                 yield note
+            else:
+                for warning in cautions.spelling_warnings(note, surface.match):
+                    call.warn(warning)
         except NotewrightError as error:
             call.warn(error.message)
 
@@ -95,6 +100,8 @@ def _typed(call: Call, surface: Surface, note: Note) -> Any:
     faults = stored.surface_faults(call.plan, governor, surface, note, vocabularies=False)
     for fault in faults:
         call.warn(str(fault))
+    for warning in cautions.surface_warnings(surface, note):
+        call.warn(warning)
     raw = _raw(note)
     if faults:
         return raw

@@ -72,6 +72,11 @@ def test_a_second_secrets_gate_stops_a_write(install, root):
     assert snapshot(root) == {".obsidian": None}
 
 
+def test_a_second_secrets_gate_is_named_after_a_usage_error(install, cli):
+    install("rival", "gates", "secrets = rival")
+    assert cli("nonsense", "--json").json["error"]["code"] == "config"
+
+
 def test_a_name_that_is_not_needed_stops_nothing(install, root, cli):
     install("rival", "gates", "budget = rival")
     install("rival-two", "commands", "lint = rival")

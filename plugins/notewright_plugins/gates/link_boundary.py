@@ -198,7 +198,8 @@ class MinLinks(Gate):
         paths = [
             path
             for path in enclosure.view.walk(enclosure.name)
-            if matches_any(path.removeprefix(f"{draft.base}/"), among)
+            for spelling in (path, *enclosure.view.stored.symlinks.spellings_of(path))
+            if matches_any(spelling.removeprefix(f"{draft.base}/"), among)
         ]
         if others := [p for p in paths if is_note(p) and p != draft.path and p not in linked]:
             words = set(re.findall(r"\w{3,}", fold(draft.path.rpartition("/")[2] + draft.body)))

@@ -112,7 +112,10 @@ def run(words: Sequence[str]) -> int:
 def _usage(session: Session, error: click.UsageError, words: Sequence[str]) -> int:
     message = error.format_message()
     refusal = ValidationError(message, details=[Fault("usage", message)])
-    mask_error(Plugins(), refusal, words)
+    try:
+        mask_error(Plugins(), refusal, words)
+    except NotewrightError as failure:  # the message may echo a secret, so it is not shown
+        return _failed(session, failure)
     if session.wants_json:
         output.print_json(refusal.to_json())
     elif isinstance(error, click.exceptions.NoArgsIsHelpError):

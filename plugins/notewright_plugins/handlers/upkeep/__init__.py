@@ -10,7 +10,6 @@ from typing import Any
 
 from notewright._catalog import Surface
 from notewright._planning.call import Call
-from notewright._planning.governance import Governor
 from notewright.plugin import hookimpl
 from notewright_plugins.handlers.upkeep.kin import (
     is_linked_by_path,
@@ -24,7 +23,7 @@ from notewright_plugins.handlers.upkeep.superseding import older_note, supersede
 
 def links(call: Call, surface: Surface, path: str, values: Mapping[str, Any]) -> dict[str, str]:
     """The links that the note about to be written at `path` can use, by their template names."""
-    governor, targets = Governor(call.pack, call.base), {}
+    governor, targets = call.governor, {}
     for listing in reversed(surface.listed_in):
         if holder := listing_path(call, governor, surface, listing, values, needed=True):
             targets["listed_in"] = holder

@@ -12,7 +12,7 @@ from notewright._errors import AmbiguousError, Fault, NotewrightError, gather
 from notewright._planning.call import Call
 from notewright._planning.view import View, is_note
 from notewright._surfaces import stored
-from notewright._surfaces.paths import fixed_folder, match_path, path_fields
+from notewright._surfaces.paths import match_path, path_fields
 from notewright._text.names import fold, slug
 from notewright._text.note import Note
 from notewright._text.template import as_text, slots_of
@@ -46,8 +46,7 @@ def link_to(
 
 
 def _files(call: Call, surface: Surface) -> list[str]:
-    folders = {call.locate(fixed_folder(template)) for template in surface.paths}
-    return sorted({path for folder in folders for path in call.plan.walk(folder)})
+    return call.spellings.paths_of(surface)
 
 
 def _fits(call: Call, surface: Surface, path: str) -> bool:

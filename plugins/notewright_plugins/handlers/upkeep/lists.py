@@ -35,7 +35,7 @@ def keep_lists(call: Call, gone: Sequence[tuple[Governor, Surface, Note]]) -> No
     for governor, surface, old in gone:
         for each in _lists_of(call, governor, surface, old):
             each.remove(old)
-    governor = Governor(call.pack, call.base)
+    governor = call.governor
     for path, surface in call.written.items():
         note = call.plan.note(path) if surface.listed_in else None
         if note is None:
@@ -242,7 +242,7 @@ class KeptList:
 
 def make_room(call: Call, path: str, written: KeptList | None = None) -> None:
     """Move the oldest entries out of the note at `path`, as its lists' `keep` and `budget` ask."""
-    governor = Governor(call.pack, call.base)
+    governor = call.governor
     values = dict(call.template_values)
     candidates = [
         KeptList.of(call, governor, surface, listing, values)

@@ -30,11 +30,8 @@ from notewright._planning.rules import boundaries_linked_by, gates_for
 from notewright._planning.view import folders_of, is_hidden, is_note
 from notewright._provenance import recorded_in, records_of_specs
 from notewright._real_path import real_path
-<<<<<<< ours
 from notewright._settings import Project
-=======
 from notewright._surfaces.cautions import surface_warnings
->>>>>>> theirs
 from notewright._surfaces.stored import surface_faults
 from notewright._text.note import Note
 from notewright_plugins.index.listing import fault_of, list_files

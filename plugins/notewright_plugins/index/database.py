@@ -69,9 +69,10 @@ def with_database(
         except _SIGNS_OF_DAMAGE as error:  # a fault of our own recurs below, and is raised there
             if getattr(error, "sqlite_errorcode", 0) & 0xFF in _PASSING_TROUBLE:
                 break
-            for leftover in (f"{path}-journal", path):
-                with suppress(OSError):
-                    os.unlink(leftover)
+        # Only now: the error's traceback may hold a cursor, and Windows deletes no open file.
+        for leftover in (f"{path}-journal", path):
+            with suppress(OSError):
+                os.unlink(leftover)
     return _run(":memory:", stamp, tables, work)
 
 

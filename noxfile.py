@@ -17,9 +17,10 @@ _WINE = "tests/windows/wine.py"
 # Where Windows differs most. `-k` finds these words in the names of files, tests and markers.
 _QUICK_ON_WINDOWS = (
     "windows",
-    "test_file_backend",
+    "test_file.py",
+    "test_file_",
     "test_crashes",
-    "test_transactions",
+    "test_transaction",
     "test_cli",
 )
 

@@ -121,6 +121,7 @@ def test_what_trails_a_section_stays_below_it(edit, trailing):
         ("## A\n- a\n---\n", "A", "text", "## A\n- a\n\ntext\n\n---\n"),
         ("## A\n[x]: y\n", "A", "text", "## A\ntext\n\n[x]: y\n"),
         ("## A\n- a\n%% c %%\n", "A", "- b", "## A\n- a\n- b\n%% c %%\n"),
+        ("## A\na\n## B\n", "A", "<div>x</div>", "## A\na\n\n<div>x</div>\n\n## B\n"),
         ("## A\n\xa0\n", "A", "x", "## A\n\xa0\n\nx\n"),
         # These only look as if they trailed.
         ("## A\n%% c %% text\n", "A", "x", "## A\n%% c %% text\n\nx\n"),
@@ -161,6 +162,7 @@ def test_append(edit, text, heading, content, expected):
         ("## A\n---\nold\n", "new", "## A\n---\nnew\n"),
         ("## A\n---\nold\n", "## A\n---\nnew", "## A\n---\nnew\n"),
         ("## A\n- old\n---\n## B\n", "new", "## A\nnew\n\n---\n## B\n"),
+        ("## A\nold\n## B\n", '<img src="a.png">', '## A\n<img src="a.png">\n\n## B\n'),
         ("## A\nold\n\n[^1]: y\n", "", "## A\n\n[^1]: y\n"),
         ("## A\nold\n\n### S\ns\n", "new\n\n### S\ns", "## A\nnew\n\n### S\ns\n"),
         # Definitions in the middle stay while anything uses them.

@@ -206,11 +206,10 @@ def _put(note: Note, start: int, end: int, lines: str) -> Note:
         lines = newline + lines
     below = text[end : next_line(text, end)]
     touches = bool(lines and below.strip()) and not _HEADING_MARKS.match(below)
-    if not touches:
-        choices = [lines]
-    elif _LINK_LABEL.match(below) or not text[line_start(text, end - 1) : end].strip("\r\n"):
+    was_set_off = not text[line_start(text, end - 1) : end].strip("\r\n")
+    if touches and (was_set_off or _LINK_LABEL.match(below)):
         choices = [lines + newline]
-    else:  # the line below was not set off before, and need not be now
+    else:  # a blank line only if it is needed, as it is between HTML and a heading
         choices = [lines, lines + newline]
     needs_check = end < len(text) and (touches or _may_open_block(lines))
     for choice in choices:

@@ -9,6 +9,7 @@ from support import text_of, write_files
 SETTINGS = '%% kanban:settings\n```\n{"kanban-plugin":"board"}\n```\n%%'
 BOARD = "---\nkanban-plugin: board\n---\n\n"
 ARCHIVE = "***\n\n## Archive\n\n- [x] old\n\n"
+FORMULAS = "<!-- TBLFM: @>$1=sum(@I..@-1) -->\n<!-- TBLFM: $2=$1 -->\n"
 SKETCH = "---\nexcalidraw-plugin: parsed\n---\n"
 SCENE = "```compressed-json\nN4KAkARALgngDgUw\n\nBOuA7hADTgQBuCpAzoQPYB2KqATL\n```\n"
 ELEMENTS = "## Text Elements\nA box ^a1b2c3d4\n\n"
@@ -144,6 +145,13 @@ def test_what_trails_a_section_stays_below_it(edit, trailing):
             "%% Begin Waypoint %%\n- [[b]]\n%% End Waypoint %%\n\n- x\n\n[^1]: y\n",
         ),
         ("a[^1]\n\n[^1]: y\n", None, "b[^1]\n\n[^1]: y", "a[^1]\n\nb[^1]\n\n[^1]: y\n"),
+        (f"|1|\n{FORMULAS}", None, "text", f"|1|\n{FORMULAS}\ntext\n"),
+        (f"|1|\n{FORMULAS}", None, "|2|", f"|1|\n|2|\n{FORMULAS}"),
+        ("## A\n### 1\n", "A", "%% c %%\n### 2", "## A\n### 1\n\n%% c %%\n### 2\n"),
+        ("## A\n### 1\nx\n", "A", "---\n### 2", "## A\n### 1\nx\n\n---\n### 2\n"),
+        # Footnotes and comments stay in the order written.
+        ("a\n\n[^1]: y\n\n---\n", None, "[^2]: z", "a\n\n[^1]: y\n\n[^2]: z\n\n---\n"),
+        (f"%% 1 %%\n\n{SETTINGS}", None, "%% 2 %%", f"%% 1 %%\n\n%% 2 %%\n\n{SETTINGS}"),
         ("## A\n- a\n", "A", "## A\n\n- b", "## A\n- a\n- b\n"),
         ("## A\n- a\n", "A", "### A\n- b", "## A\n- a\n\n### A\n- b\n"),
         ("## A\na\n### 1\n", "A", "b\n\n### 2", "## A\na\n\nb\n### 1\n\n### 2\n"),

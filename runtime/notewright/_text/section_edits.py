@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from notewright._errors import Fault, UnreadableError, ValidationError, gather, suggestion
 from notewright._text import repeats, sections
-from notewright._text.asides import Aside, asides_of
+from notewright._text.asides import Aside, Kind, asides_of
 from notewright._text.exact_edits import spliced
 from notewright._text.headings import split_level
 from notewright._text.layout import covers
@@ -22,6 +22,7 @@ _BLOCK_OPENINGS = ("```", "~~~", "<", "%%", "$$")
 _HEADING_MARKS = re.compile(r"#{1,6}(?!\S)")
 _LINK_LABEL = re.compile(r" *\[(?!\^)")
 _CARD_SCHEDULE = "<!--SR:"  # the Spaced Repetition plugin's, for the card just above it
+_TABLE_FORMULA = "<!-- TBLFM:"  # the Advanced Tables plugin's, for the table just above it
 _DEEPEST_LEVEL = 6
 
 
@@ -43,6 +44,9 @@ def append(note: Note, content: str, section: Section | None = None) -> Note:
         draft = note.with_body(lines)
         if headings := draft.markdown.headings:
             family = sections.with_subsections(note, section.heading)
+            lead = sections.own_text(draft, draft.body_start, headings[0].start)
+            if lead.start == lead.end:  # a rule or a comment alone belongs with the heading
+                return _appended(note, family, repeats.trimmed(lines))
             note = _appended(note, family, draft.text[headings[0].start :])
             lines = repeats.trimmed(draft.text[draft.body_start : headings[0].start])
     return _appended(note, section, lines)
@@ -51,10 +55,14 @@ def append(note: Note, content: str, section: Section | None = None) -> Note:
 def append_point(note: Note, section: Section, lines: str = "") -> int:
     """Where `lines` would be added: after the own text, and after what cannot be parted from it."""
     position = section.end
+    own_kind = _kind_of_aside(note, lines) if section.trailing else None
+    is_row = _continues("|", lines)
     for aside in section.trailing:
         if aside.kind == "data":
             break
-        if aside.kind == "region":  # it is text to a reader, and its owner rewrites what is in it
+        ends_table = not is_row and note.text.startswith(_TABLE_FORMULA, aside.start)
+        # A region is text to a reader, and its owner rewrites what is in it.
+        if ends_table or aside.kind in ("region", own_kind):
             position = aside.end
     if position == section.end > section.start and section.trailing:
         first = section.trailing[0]
@@ -178,6 +186,14 @@ def _appended(note: Note, section: Section, lines: str) -> Note:
         if not _continues(last_line, lines):
             lines = newline + lines
     return _put(note, position, position, lines)
+
+
+def _kind_of_aside(note: Note, lines: str) -> Kind | None:
+    """For `lines` that are nothing but asides, the kind of the first."""
+    entry = sections.whole_body(note.with_body(lines))
+    if entry.start < entry.end or not entry.trailing or _ends_open(lines):
+        return None
+    return entry.trailing[0].kind
 
 
 def _ends_last_entry(note: Note, section: Section, aside: Aside, lines: str) -> bool:

@@ -238,6 +238,7 @@ def test_replace(edit, text, content, expected):
         ("x[^1]\n## A\n[^1]: y\n", "A", "b\n\n[^1]: z", "replace", ValidationError, "definition"),
         ("x[^1]\n## A\n> [^1]: y\n", "A", "b", "replace", ValidationError, "definition"),
         ("## A\na\n", "A", "## **A**\nb", "replace", ValidationError, "heading"),
+        ("## A\n", "##", "b", "append", ValidationError, "heading"),
         ("###### A\n", "A#B", "b", "append", ValidationError, "heading"),
         (
             f"## A\n{SETTINGS}",
@@ -302,6 +303,19 @@ def test_several_headings_that_are_alike_are_named(edit):
 )
 def test_a_missing_heading_is_added_under_its_parent(edit, heading, expected):
     assert edit("## Tue\nt\n### Plan\n\n---\n## Wed\n### Log\n", heading, "- a") == expected
+
+
+@pytest.mark.parametrize(
+    "title", ["[[Plan#Tasks]]", "[a](b.md#c)", "`Array#map`", "https://example.com/a#top"]
+)
+def test_a_link_or_code_in_a_heading_names_no_parent(edit, title):
+    assert edit("a\n", title, "- a") == f"a\n\n## {title}\n- a\n"
+    text = edit("## Tue\n", f"Tue#{title}", "- a")
+    assert edit(text, f"Tue#{title}", "- b") == f"## Tue\n### {title}\n- a\n- b\n"
+
+
+def test_closing_marks_are_no_part_of_a_heading(edit):
+    assert edit("## Log ##\n- a\n", "## Log ##", "- b") == "## Log ##\n- a\n- b\n"
 
 
 def test_subsections_stay_in_the_order_written(edit):

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from notewright._text.markdown import Heading
 
 _LEVEL_MARKS = re.compile(r"(#{1,6})[ \t]+")
+_CLOSING_MARKS = re.compile(r"[ \t]#+$")
+_UNSPLIT = re.compile(r"\[\[[^\[\]]*\]\]|\[[^\[\]]*\]\([^()]*\)|`[^`]*`|://\S*")
 _TAG = re.compile(r"(?<!\S)#(?!\d+(?!\S))[^\s#]+")
 _UNSEEN = re.compile(r"%%.*?%%|<!--.*?-->|(?<!\S)\^[A-Za-z0-9-]+$")
 _WIKILINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
@@ -25,7 +27,15 @@ def split_level(address: str) -> tuple[int, str]:
     """The level that `## Log` gives, or 0, and the rest."""
     address = address.strip()
     marks = _LEVEL_MARKS.match(address)
-    return (len(marks[1]), address[marks.end() :]) if marks else (0, address)
+    level, title = (len(marks[1]), address[marks.end() :]) if marks else (0, address)
+    return level, _CLOSING_MARKS.sub("", title).rstrip()
+
+
+def split_last(title: str) -> tuple[str, str]:
+    """`Tue` and `Log` for `Tue#Log`, or nothing and `title`. A link or code is never split."""
+    masked = _UNSPLIT.sub(lambda found: "x" * len(found[0]), title)
+    position = masked.rfind("#")
+    return title[: max(position, 0)], title[position + 1 :]
 
 
 def matching(headings: Sequence[Heading], address: str) -> list[Heading]:
@@ -76,7 +86,7 @@ def bare(heading: str) -> str:
 
 
 def _by_parent(headings: Sequence[Heading], title: str) -> list[Heading]:
-    above, _, child = title.rpartition("#")
+    above, child = split_last(title)
     found = []
     if above.strip() and child.strip():
         for parent in matching(headings, above):

@@ -10,7 +10,7 @@ from notewright._errors import Fault, UnreadableError, ValidationError, gather, 
 from notewright._text import repeats, sections
 from notewright._text.asides import Aside, Kind, asides_of
 from notewright._text.exact_edits import spliced
-from notewright._text.headings import split_level
+from notewright._text.headings import split_last, split_level
 from notewright._text.layout import covers
 from notewright._text.note import Note
 from notewright._text.sections import Section
@@ -134,6 +134,8 @@ def add_section(
     Without `adds_parents`, `Tue#Log` is one heading in a note that has no `Tue`.
     """
     given_level, title = split_level(" ".join(address.split()))
+    if not title.strip("#"):
+        raise gather(ValidationError, [Fault("heading", "the heading has no text", "heading")])
     level = given_level or level or 2
     above, child = _split_parent(title)
     parent = sections.find_section(note, above) if above else None
@@ -169,7 +171,7 @@ def missing_section_warning(note: Note, address: str) -> str:
 
 def _split_parent(title: str) -> tuple[str, str]:
     """`Tue` and `Log` for `Tue#Log`. `Chores #home` and `C# notes` have no parent."""
-    above, _, child = title.rpartition("#")
+    above, child = split_last(title)
     if above.strip("# ") and child.strip() and above.endswith(" ") == child.startswith(" "):
         return above.strip(), child.strip()
     return "", title

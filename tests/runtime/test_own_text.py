@@ -239,6 +239,7 @@ def test_replace(edit, text, content, expected):
         ("x[^1]\n## A\n> [^1]: y\n", "A", "b", "replace", ValidationError, "definition"),
         ("## A\na\n", "A", "## **A**\nb", "replace", ValidationError, "heading"),
         ("## A\n", "##", "b", "append", ValidationError, "heading"),
+        ("## A\na\n### S\nold\n", "A", "a\n### S\nnew", "replace", ValidationError, "heading"),
         ("###### A\n", "A#B", "b", "append", ValidationError, "heading"),
         (
             f"## A\n{SETTINGS}",

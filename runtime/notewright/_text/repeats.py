@@ -76,6 +76,20 @@ def without_what_follows(note: Note, section: Section, content: str) -> str:
     return content
 
 
+def require_new_subsections(note: Note, section: Section, content: str) -> None:
+    """Refuse another version of a subsection: the old one stays, so the note would have both."""
+    if section.heading is None:
+        return
+    below = sections.subsections_of(note, section.heading)
+    top = min((heading.level for heading in below), default=0)
+    kept = {heading.text for heading in below if heading.level == top}
+    for heading in note.with_body(content).markdown.headings if kept else ():
+        if heading.level == top and heading.text in kept:
+            message = f"the text has the subsection {heading.text!r}, and the note's own would stay"
+            hint = "Leave it out, and replace that subsection by its own heading."
+            raise _refusal(note, "heading", message, hint)
+
+
 def without_known_definitions(note: Note, content: str, start: int, end: int) -> str:
     """`content` less the definitions that the note has outside this range. None may differ."""
     if "]:" not in content:

@@ -78,6 +78,7 @@ def replace_section(note: Note, section: Section, content: str) -> Note:
     if lines == as_lines(note.text[section.start : section.end], note.newline):
         return note
     _require_closed(note, section.start, section.end)
+    repeats.require_new_subsections(note, section, lines)
     lines, changes = repeats.settle_trailing(note, section, lines)
     lines = repeats.without_known_definitions(note, lines, section.start, section.limit)
     settled = Note(note.path, apply_splices(note.text, changes)) if changes else note

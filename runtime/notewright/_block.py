@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import os
+import threading
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -12,7 +14,7 @@ from typing import Any
 
 from notewright._catalog import Operation, Pack
 from notewright._commit.pins import Controls
-from notewright._errors import ConflictError, Fault, NotewrightError, gather
+from notewright._errors import ConfigError, ConflictError, Fault, NotewrightError, gather
 from notewright._inputs.tidy import plain_json
 from notewright._results import NoteChange, ReadResult, WriteResult
 from notewright._transaction import Transaction
@@ -66,15 +68,28 @@ class Block:
     """The calls of one transaction, which may come from several threads and tasks."""
 
     def __init__(self, owner: object, transaction: Transaction) -> None:
-        self.is_open = True
+        self._has_ended = False
+        self._process, self._thread = os.getpid(), threading.get_ident()
         self._owner, self._transaction = owner, transaction
         self._asked: list[_Asked] = []
-        transaction.turn.open_block(lambda: self in _entered.get())
+        transaction.turn.open_block(self._is_on_callers_stack)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether calls can join. A forked child has only a copy, which nobody would commit."""
+        return not self._has_ended and self._process == os.getpid()
+
+    def allows_another(self) -> bool:
+        """A thread that the block started may have its own, unless the block is a preview."""
+        return not self._is_on_callers_stack() and not self._transaction.is_preview
+
+    def _is_on_callers_stack(self) -> bool:
+        return self._thread == threading.get_ident() and self in _entered.get()
 
     @staticmethod
     def around_caller(owner: object) -> Block | None:
-        """The open block of `owner` that the calling code is inside of."""
-        for block in _entered.get():
+        """The innermost open block of `owner` that the calling code is inside of."""
+        for block in reversed(_entered.get()):
             if block.is_open and block._owner is owner:
                 return block
         return None
@@ -87,7 +102,7 @@ class Block:
             yield
         finally:
             with self._transaction.turn.working():
-                self.is_open = False
+                self._has_ended = True
             # Not `reset`: a framework may leave the block in another context than it entered in.
             _entered.set(_still_open())
 
@@ -114,6 +129,8 @@ class Block:
 
     def finish(self) -> WriteResult[Any]:
         """Commit or preview all that was planned."""
+        if self._process != os.getpid():
+            raise ConfigError("only the process that opened a transaction can commit it")
         with self._transaction.turn.working():
             return self._transaction.finish(single=False, plan_again=self._plan_again)
 

@@ -49,6 +49,7 @@ class Transaction:
 
     def __init__(self, engine: Engine, controls: Controls) -> None:
         self.turn = Turn()
+        self.is_preview = controls.execute is False
         self._engine, self._controls = engine, controls
         self._now = controls.pinned_clock or engine.clock().replace(microsecond=0)
         self._mask = partial(mask, engine.plugins)

@@ -122,7 +122,7 @@ class Vault:
         An exception writes nothing. With `execute=False`, or with a preview-first operation that
         was not given `execute=True`, the whole transaction is a preview.
         """
-        if self._open_block():
+        if not self._can_begin():
             raise ConfigError("transactions do not nest")
         with self._engine.transaction(Controls(execute, versions, token, request_id)) as current:
             block = Block(self._engine, current)
@@ -133,6 +133,10 @@ class Vault:
 
     def _open_block(self) -> Block | None:
         return Block.around_caller(self._engine)
+
+    def _can_begin(self) -> bool:
+        block = self._open_block()
+        return block is None or block.allows_another()
 
     def _require_writable(self) -> None:
         """A vault always is; a transaction that has ended may not be."""
@@ -148,11 +152,14 @@ class Transaction(Vault):
     def _open_block(self) -> Block | None:
         return self._block if self._block.is_open else super()._open_block()
 
+    def _can_begin(self) -> bool:
+        return not self._block.is_open and super()._can_begin()
+
     def _require_writable(self) -> None:
         # A thread that comes late must not write for real what belonged to a preview or a failure.
         if self._result is None or not self._result.executed:
             raise ConfigError(
-                "this transaction has ended, and takes no more writes",
+                "this transaction has ended, or is another process's, and takes no writes",
                 hint="Wait for its threads and tasks inside the block.",
             )
 

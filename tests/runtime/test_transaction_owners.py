@@ -1,14 +1,20 @@
 """Which threads and tasks a transaction belongs to, and what it does about all others."""
 
 import asyncio
+import multiprocessing
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from notewright import ConfigError, ConflictError, Vault
+from notewright._commit.lock import vault_lock
 from notewright_packs import notes, research
 from support import snapshot, text_of, write_files
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+forks = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 
 
 @pytest.fixture(autouse=True)
@@ -196,3 +202,65 @@ def test_a_write_that_comes_too_late_for_a_preview_is_refused(vault, root):
     committed = run_in_block(vault, lambda transaction: insight(transaction, "a"))
     assert insight(committed, "b").executed
     assert titles(root) == ["a", "b"]
+
+
+def test_a_thread_that_a_block_started_can_have_its_own_transaction(vault, root):
+    def its_own(given):
+        return run_in_block(given, lambda _: insight(vault, "inner")).result
+
+    async def main(execute):
+        with vault.transaction(execute=execute) as transaction:
+            insight(vault, "outer")
+            with pytest.raises(ConfigError, match="do not nest"):
+                await asyncio.to_thread(its_own, transaction)
+            return await asyncio.to_thread(its_own, vault)
+
+    with pytest.raises(ConfigError, match="do not nest"):
+        asyncio.run(main(execute=False))
+    assert titles(root) == []
+    assert [change.path for change in asyncio.run(main(True)).changes] == ["insights/inner.md"]
+    assert titles(root) == ["inner", "outer"]
+
+
+def test_a_thread_that_a_block_started_can_write_through_another_vault(vault, root):
+    async def main():
+        with vault.transaction(execute=True):
+            insight(vault, "a")
+            assert (await asyncio.to_thread(insight, Vault.open(root), "b")).executed
+
+    asyncio.run(main())
+    assert titles(root) == ["a", "b"]
+
+
+@forks
+def test_a_worker_that_was_forked_in_a_block_writes_on_its_own(vault, root):
+    def work():
+        with pytest.raises(ConfigError, match="another process"):
+            insight(transaction, "refused")
+        insight(vault, "worker")
+
+    with vault.transaction(execute=True) as transaction:
+        insight(vault, "block")
+        worker = multiprocessing.get_context("fork").Process(target=work)
+        worker.start()
+    worker.join()
+    assert titles(root) == ["block", "worker"]
+
+
+@forks
+def test_a_forked_child_that_leaves_the_block_neither_commits_nor_unlocks(vault, root, monkeypatch):
+    write_files(root, {"a.md": "- first\n"})
+    monkeypatch.setattr("notewright._limits.LOCK_SECONDS", 0.1)
+    parent = os.getpid()
+    try:
+        with vault.transaction(execute=True):
+            append(vault, "- once")
+            child = os.fork()
+            if child:
+                os.waitpid(child, 0)
+                with pytest.raises(ConflictError, match="another writer"), vault_lock(root):
+                    pass
+    finally:
+        if os.getpid() != parent:
+            os._exit(0)
+    assert text_of(root / "a.md") == "- first\n- once\n"

@@ -51,11 +51,14 @@ def vault_lock(root: Path) -> Iterator[None]:
         descriptor = _acquire(root)
     except OSError as error:
         raise BackendError(f"cannot lock {root}: {error.strerror}") from error
+    holder = os.getpid()
     try:
         yield
     finally:
         try:
-            _unlock(descriptor)  # closing is not enough: a forked child shares the lock
+            # A forked child shares the lock: closing would not free it, and the child must not.
+            if os.getpid() == holder:
+                _unlock(descriptor)
         finally:
             os.close(descriptor)
 

@@ -116,7 +116,11 @@ def use(root):
     return warnings
 
 
-@pytest.mark.parametrize("disk", [file.SystemDisk, Disk], ids=["this system", "any disk"])
+@pytest.mark.parametrize(
+    "disk",
+    [file.SystemDisk, Disk],
+    ids=["this system", pytest.param("any disk", marks=pytest.mark.posix)],
+)
 @pytest.mark.parametrize("fault", ["error", "full disk", "death"])
 def test_a_fault_at_every_step(root, fault, disk, monkeypatch):
     monkeypatch.setattr(file, "SystemDisk", disk)

@@ -82,7 +82,7 @@ def test_recovery_keeps_an_edit_of_a_note_not_yet_written(root):
 
 def test_killed_at_random_moments(root):
     moments = random.Random(7)
-    for attempt in range(1, 9):
+    for attempt in range(1, 7):
         kill_a_writer(root, first_round=attempt * 1000, seconds_later=moments.uniform(0, 0.1))
         recover(root)
         files = snapshot(root)

@@ -219,6 +219,14 @@ def test_a_read_sweeps_up_after_a_single_write(root):
     assert snapshot(root) == old
 
 
+@pytest.mark.parametrize("damage", [b"", b"\xff\x00", b'{"id": "other"}'])
+def test_a_damaged_flag_does_not_pass_half_a_transaction(root, damage):
+    die_after_the_first_note(root)
+    (root / ".notewright/unfinished").write_bytes(damage)
+    assert "rolled back" in use(root)[0]
+    assert snapshot(root) == {".obsidian": None, "a.md": b"a\n", "b.md": b"b\n"}
+
+
 def test_recovery_keeps_an_edit_of_a_note_not_yet_written(root):
     die_after_the_first_note(root)
     write_files(root, {"b.md": "b\nmine\n"})

@@ -10,7 +10,6 @@ from notewright._commit.flag import Unfinished
 from notewright._commit.recovery import Settlement
 from notewright._errors import BackendError, ConflictError, NotewrightError
 from notewright._planning.view import StoredView
-from notewright._text.note import version_of
 
 if TYPE_CHECKING:
     from notewright._commit.journal import Record
@@ -31,7 +30,6 @@ def commit(site: Site, record: Record) -> list[str]:
     backend, changes = site.backend, record.changes
     require_capabilities(backend, changes)
     old = {path: data for change in changes for path, data in change.old_state.items()}
-    new = {path: data for change in changes for path, data in change.new_state.items()}
     is_atomic = "atomic" in backend.capabilities
     # One atomic write cannot be half done, so no other writer needs to hear of it.
     is_divisible = len(old) > 1 or not is_atomic
@@ -48,8 +46,7 @@ def commit(site: Site, record: Record) -> list[str]:
     started = 0
     try:
         if is_divisible:
-            was, will_be = ({p: version_of(d) for p, d in side.items()} for side in (old, new))
-            site.flag.hoist(Unfinished(record.id, str(site.journal.path), was, will_be, is_atomic))
+            site.flag.hoist(Unfinished.of(record, site.journal.path, is_atomic))
         for change in changes:
             started += 1
             apply_change(backend, change)

@@ -11,10 +11,15 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from notewright._commit.lock import OWN_FOLDER, own_folder
 from notewright._durable import sync_file, sync_folder
 from notewright._frozen import frozen
+from notewright._text.note import version_of
+
+if TYPE_CHECKING:
+    from notewright._commit.journal import Record
 
 
 @frozen
@@ -24,6 +29,15 @@ class Unfinished:
     old: Mapping[str, str | None]
     new: Mapping[str, str | None]
     atomic: bool = True  # false if the writer's backend can leave half of a note
+
+    @classmethod
+    def of(cls, record: Record, journal: Path, atomic: bool) -> Unfinished:
+        """The flag for a record of `journal`."""
+        old, new = {}, {}
+        for change in record.changes:
+            old.update({path: version_of(data) for path, data in change.old_state.items()})
+            new.update({path: version_of(data) for path, data in change.new_state.items()})
+        return cls(record.id, str(journal), old, new, atomic)
 
 
 class Flag:
@@ -35,7 +49,7 @@ class Flag:
         return os.access(self.path, os.F_OK)
 
     def read(self) -> Unfinished | None:
-        """None for a flag that was cut short: no note is touched before it is whole."""
+        """None for a flag that is damaged, or was cut short before any note was touched."""
         try:
             with open(self.path, "rb") as file:
                 return Unfinished(**json.loads(file.read()))

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from notewright._commit.apply import apply_change, restore_surroundings
+from notewright._commit.flag import Unfinished
 from notewright._commit.journal import Journal, Record
 from notewright._durable import private_file, sync_file
 from notewright._errors import BackendError, ConflictError, Fault
@@ -19,7 +20,6 @@ from notewright._text.note import version_of
 
 if TYPE_CHECKING:
     from notewright._backend import Backend
-    from notewright._commit.flag import Unfinished
     from notewright._site import Site
 
 # `partial` is a move whose rewrite has not followed yet, or a write that stopped half way.
@@ -32,7 +32,7 @@ def recover(site: Site) -> list[str]:
     warnings = []
     try:
         if site.flag.is_raised():
-            if unfinished := site.flag.read():
+            if unfinished := site.flag.read() or _flag_by_journal(site):
                 warnings = _settle_flagged(site, unfinished)
             site.flag.lower()
     except OSError as error:
@@ -147,6 +147,14 @@ def _grew_from_new(change: Change, found: bytes) -> bool:
     )
     signs_of_new = len((after - before) & now) + len((before - after) - now)
     return change.after is not None and bool(found) and signs_of_new * 2 > len(before ^ after)
+
+
+def _flag_by_journal(site: Site) -> Unfinished | None:
+    """What a flag that cannot be read must have said. It may have been damaged after the crash."""
+    record = site.journal.unfinished()
+    if record is None:
+        return None
+    return Unfinished.of(record, site.journal.path, "atomic" in site.backend.capabilities)
 
 
 def _settle_flagged(site: Site, unfinished: Unfinished) -> list[str]:

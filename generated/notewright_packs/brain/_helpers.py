@@ -53,6 +53,47 @@ class SyncData(TypedDict):
     read: int
 
 
+class BootstrapInput(TypedDict):
+    pass
+
+
+class DetectInput(TypedDict):
+    pass
+
+
+class LoadInput(TypedDict):
+    pass
+
+
+class RecallInput(TypedDict):
+    query: str
+    scope: Literal["brain", "docs"]
+    limit: int
+
+
+class SetCriticalFactsInput(TypedDict):
+    facts: list[str]
+    strip_links: NotRequired[bool]
+
+
+class SyncInput(TypedDict):
+    summary: NotRequired[str]
+    title: NotRequired[str]
+    strip_links: NotRequired[bool]
+
+
+DetectOutput = DetectData
+
+
+LoadOutput = LoadData
+
+
+RecallOutput = RecallData
+
+
+SyncOutput = SyncData
+
+
 def write_decision(
     vault: Vault,
     *,

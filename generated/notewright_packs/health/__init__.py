@@ -20,6 +20,8 @@ from ._helpers import (
     AuditDataTagsTopItem,
     AuditDataUnreadable,
     AuditDataUnreadableItemsItem,
+    AuditInput,
+    AuditOutput,
     audit,
 )
 
@@ -40,5 +42,7 @@ __all__: list[str] = [
     "AuditDataTagsTopItem",
     "AuditDataUnreadable",
     "AuditDataUnreadableItemsItem",
+    "AuditInput",
+    "AuditOutput",
     "audit",
 ]

@@ -106,6 +106,17 @@ class AuditData(TypedDict):
     previous: AuditDataPrevious | None
 
 
+class AuditInput(TypedDict):
+    checks: NotRequired[list[Literal["orphans", "broken_links", "broken_anchors", "stubs", "stale", "tags"]]]
+    exclude: NotRequired[list[str]]
+    stub_words: int
+    stale_days: int
+    limit: int
+
+
+AuditOutput = AuditData
+
+
 def audit(
     vault: Vault,
     *,

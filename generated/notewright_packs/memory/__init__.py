@@ -4,9 +4,15 @@ before a task, and to persist lasting conclusions after one.
 """
 
 from ._helpers import (
+    ForgetInput,
+    InitInput,
     RecallData,
     RecallDataNotesItem,
+    RecallInput,
+    RecallOutput,
     StatusData,
+    StatusInput,
+    StatusOutput,
     forget,
     init,
     list_memory,
@@ -18,10 +24,16 @@ from ._helpers import (
 from ._models import Memory
 
 __all__: list[str] = [
+    "ForgetInput",
+    "InitInput",
     "Memory",
     "RecallData",
     "RecallDataNotesItem",
+    "RecallInput",
+    "RecallOutput",
     "StatusData",
+    "StatusInput",
+    "StatusOutput",
     "forget",
     "init",
     "list_memory",

@@ -35,6 +35,34 @@ class StatusData(TypedDict):
     manifest: NotRequired[str]
 
 
+class ForgetInput(TypedDict):
+    note: str
+    project: NotRequired[str]
+
+
+class InitInput(TypedDict):
+    project: NotRequired[str]
+    background: NotRequired[str]
+    preferences: NotRequired[list[str]]
+    progress: NotRequired[str]
+
+
+class RecallInput(TypedDict):
+    query: str
+    project: NotRequired[str]
+    widen: NotRequired[bool]
+
+
+class StatusInput(TypedDict):
+    project: NotRequired[str]
+
+
+RecallOutput = RecallData
+
+
+StatusOutput = StatusData
+
+
 def persist(
     vault: Vault,
     *,

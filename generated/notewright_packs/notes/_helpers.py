@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from notewright import ReadResult, Vault, WriteResult, load_pack
 
@@ -54,6 +54,56 @@ class SearchDataHitsItem(TypedDict):
 
 class SearchData(TypedDict):
     hits: list[SearchDataHitsItem]
+
+
+class BacklinksInput(TypedDict):
+    note: str
+
+
+class EditNoteInput(TypedDict):
+    note: str
+    edits: NotRequired[list[EditNoteEditsItem]]
+    heading: NotRequired[str]
+    content: NotRequired[str]
+    mode: NotRequired[Literal["append", "replace"]]
+
+
+class MoveNoteInput(TypedDict):
+    note: str
+    to: str
+
+
+class ReadNoteInput(TypedDict):
+    note: str
+
+
+class SearchInput(TypedDict):
+    query: NotRequired[str]
+    tag: NotRequired[str]
+    where: NotRequired[dict[str, Any]]
+    folder: NotRequired[str]
+    limit: int
+
+
+class SetFrontmatterInput(TypedDict):
+    note: str
+    set: dict[str, Any]
+
+
+class TrashNoteInput(TypedDict):
+    note: str
+
+
+BacklinksOutput = BacklinksData
+
+
+MoveNoteOutput = MoveNoteData
+
+
+ReadNoteOutput = ReadNoteData
+
+
+SearchOutput = SearchData
 
 
 def backlinks(vault: Vault, *, note: str) -> ReadResult[BacklinksData]:

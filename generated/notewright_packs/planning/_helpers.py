@@ -207,6 +207,184 @@ class UpdateTaskData(TypedDict):
     edits: list[LineEdit]
 
 
+class AddTasksTasksItemInput(TypedDict):
+    text: str
+    links: NotRequired[list[str]]
+    size: NotRequired[Literal["S", "M", "L"]]
+    priority: NotRequired[Literal["highest", "high", "medium", "low", "lowest"]]
+    start: NotRequired[str]
+    scheduled: NotRequired[str]
+    due: NotRequired[str]
+    recurrence: NotRequired[str]
+    id: NotRequired[str]
+    blockedBy: NotRequired[list[str]]
+
+
+class AddTasksInput(TypedDict):
+    note: str
+    heading: NotRequired[str]
+    level: NotRequired[int]
+    parent: NotRequired[AddTasksParent]
+    tasks: list[AddTasksTasksItemInput]
+
+
+class CaptureInput(TypedDict):
+    title: str
+    body: NotRequired[str]
+
+
+class CreateWorkstreamInput(TypedDict):
+    project: str
+    name: str
+    folder: NotRequired[bool]
+    status: NotRequired[Literal["todo", "in-progress", "blocked", "done"]]
+    description: NotRequired[str]
+    area: NotRequired[str]
+
+
+class EditNoteInput(TypedDict):
+    note: str
+    edits: NotRequired[list[EditNoteEditsItem]]
+    heading: NotRequired[str]
+    content: NotRequired[str]
+    mode: NotRequired[Literal["append", "replace"]]
+
+
+class FileNoteInput(TypedDict):
+    path: str
+    to: str
+
+
+class InitInput(TypedDict):
+    pass
+
+
+class PlanDaysDaysValueAdHocItemInput(TypedDict):
+    text: str
+    link: NotRequired[str]
+    links: NotRequired[list[str]]
+    size: NotRequired[Literal["S", "M", "L"]]
+    priority: NotRequired[Literal["highest", "high", "medium", "low", "lowest"]]
+    date: NotRequired[str]
+    start: NotRequired[str]
+    due: NotRequired[str]
+    recurrence: NotRequired[str]
+    id: NotRequired[str]
+    blockedBy: NotRequired[list[str]]
+
+
+class PlanDaysDaysValueScheduleItemInput(TypedDict):
+    note: str
+    blockId: NotRequired[str]
+    line: NotRequired[int]
+    task: NotRequired[str]
+    date: NotRequired[str]
+
+
+class PlanDaysDaysValueInput(TypedDict):
+    ad_hoc: NotRequired[list[PlanDaysDaysValueAdHocItemInput]]
+    schedule: NotRequired[list[PlanDaysDaysValueScheduleItemInput]]
+
+
+class PlanDaysInput(TypedDict):
+    days: dict[str, PlanDaysDaysValueInput | None]
+
+
+class PlanPeriodGoalsItemInput(TypedDict):
+    text: str
+    link: NotRequired[str]
+    links: NotRequired[list[str]]
+    size: NotRequired[Literal["S", "M", "L"]]
+    parent: NotRequired[str]
+
+
+class PlanPeriodAdHocItemInput(TypedDict):
+    text: str
+    link: NotRequired[str]
+    links: NotRequired[list[str]]
+    size: NotRequired[Literal["S", "M", "L"]]
+    priority: NotRequired[Literal["highest", "high", "medium", "low", "lowest"]]
+    date: NotRequired[str]
+    start: NotRequired[str]
+    due: NotRequired[str]
+    recurrence: NotRequired[str]
+    id: NotRequired[str]
+    blockedBy: NotRequired[list[str]]
+
+
+class PlanPeriodScheduleItemInput(TypedDict):
+    note: str
+    blockId: NotRequired[str]
+    line: NotRequired[int]
+    task: NotRequired[str]
+    date: NotRequired[str]
+
+
+class PlanPeriodInput(TypedDict):
+    period: str
+    goals: NotRequired[list[PlanPeriodGoalsItemInput]]
+    ad_hoc: NotRequired[list[PlanPeriodAdHocItemInput]]
+    schedule: NotRequired[list[PlanPeriodScheduleItemInput]]
+
+
+class PlanningOverviewInput(TypedDict):
+    period: str
+    scope: Literal["all", "period"]
+    project: NotRequired[str]
+    area: NotRequired[str]
+    limit: NotRequired[int]
+
+
+class SetFrontmatterInput(TypedDict):
+    note: str
+    set: dict[str, str | float | bool | list[str] | None]
+
+
+class UpdateTaskUpdatesItemSetInput(TypedDict):
+    text: NotRequired[str]
+    state: NotRequired[Literal["open", "done", "cancelled"]]
+    status: NotRequired[str]
+    size: NotRequired[Literal["S", "M", "L", None]]
+    priority: NotRequired[Literal["highest", "high", "medium", "low", "lowest", None]]
+    start: NotRequired[str | None]
+    scheduled: NotRequired[str | None]
+    due: NotRequired[str | None]
+    recurrence: NotRequired[str | None]
+    id: NotRequired[str | None]
+    blockedBy: NotRequired[list[str] | None]
+    parent: NotRequired[str | None]
+    blockId: NotRequired[str]
+
+
+class UpdateTaskUpdatesItemInput(TypedDict):
+    note: str
+    blockId: NotRequired[str]
+    line: NotRequired[int]
+    task: NotRequired[str]
+    include_closed: NotRequired[bool]
+    set: UpdateTaskUpdatesItemSetInput
+
+
+class UpdateTaskInput(TypedDict):
+    updates: list[UpdateTaskUpdatesItemInput]
+    include_closed: NotRequired[bool]
+
+
+AddTasksOutput = AddTasksData
+
+
+PlanDaysOutput = PlanDaysData
+
+
+PlanPeriodOutput = PlanPeriodData
+
+
+PlanningOverviewOutput = PlanningOverviewData
+
+
+UpdateTaskOutput = UpdateTaskData
+
+
 def create_area(
     vault: Vault,
     *,

@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from notewright import RawNote, ReadResult, Vault, WriteResult, load_pack
 
@@ -31,6 +31,39 @@ class SuggestLinksDataHitsItem(TypedDict):
 
 class SuggestLinksData(TypedDict):
     hits: list[SuggestLinksDataHitsItem]
+
+
+class ConventionsInput(TypedDict):
+    pass
+
+
+class DropInput(TypedDict):
+    note: str
+    reason: str
+
+
+class InitInput(TypedDict):
+    tags: NotRequired[list[str]]
+    topics: NotRequired[list[str]]
+
+
+class PromoteInput(TypedDict):
+    note: str
+    surface: NotRequired[Literal["fact", "event", "decision", "insight", "research", "digest", "person", "project"]]
+    fields: NotRequired[dict[str, Any]]
+
+
+class SuggestLinksInput(TypedDict):
+    note: NotRequired[str]
+    text: NotRequired[str]
+    tags: NotRequired[list[str]]
+    limit: int
+
+
+ConventionsOutput = ConventionsData
+
+
+SuggestLinksOutput = SuggestLinksData
 
 
 def write_decision(

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from notewright._catalog import CATALOG_FILE, Operation
-from notewright_generator.render.annotations import Annotations
+from notewright_generator.render.annotations import Annotations, DictType, Form, member
 from notewright_generator.render.text import INDENT, NOTICE, Source, bracketed, docstring, literal
 from notewright_generator.spec.naming import class_name
 from notewright_generator.spec.packs import PackSpec
@@ -32,7 +32,7 @@ _STRINGS = re.compile(r'"""(?:\\.|.)*?"""|"(?:\\.|[^"\\])*"', re.DOTALL)
 def render_package(pack: PackSpec) -> str:
     exported = {
         "._helpers": [
-            *_definitions(pack)[0].classes,
+            *_definitions(pack)[0],
             *(each.name for each in pack.public_operations),
         ],
         "._models": [class_name(surface.name) for surface in pack.surfaces],
@@ -44,9 +44,9 @@ def render_package(pack: PackSpec) -> str:
 
 
 def render_helpers(pack: PackSpec) -> str:
-    annotations, functions = _definitions(pack)
+    types, functions = _definitions(pack)
     loading = f"_PACK = load_pack(Path(__file__).with_name({literal(CATALOG_FILE)}))"
-    body = "\n\n\n".join([loading, *annotations.classes.values(), *functions])
+    body = "\n\n\n".join([loading, *types.values(), *functions])
     source = _STRINGS.sub("", body)
     used = set(re.findall(r"\w+", source))
     groups = [*_IMPORTS, {"._models": tuple(class_name(surface.name) for surface in pack.surfaces)}]
@@ -73,20 +73,51 @@ def import_line(module: str, names: list[str]) -> str:
     )
 
 
-def _definitions(pack: PackSpec) -> tuple[Annotations, list[str]]:
+def _definitions(pack: PackSpec) -> tuple[dict[str, str], list[str]]:
+    """The source of each type by its name, and of each helper."""
     annotations = Annotations({class_name(surface.name) for surface in pack.surfaces})
-    return annotations, [_helper(operation, annotations) for operation in pack.public_operations]
+    data: dict[str, str] = {}
+    functions = [_helper(operation, annotations, data) for operation in pack.public_operations]
+    # After the helpers, so that these names give way to those that follow from a spec's own words.
+    handled = [operation for operation in pack.public_operations if operation.handler]
+    inputs = [annotations.claim(class_name(each.name, "input")) for each in handled]
+    outputs = {annotations.claim(class_name(name, "output")): data[name] for name in data}
+    for operation, name in zip(handled, inputs, strict=True):
+        annotations.dicts.append(DictType(name, _given(operation, annotations)))
+    types = {each.name: _typed_dict(each) for each in annotations.dicts}
+    types |= {name: f"{name} = {annotation}" for name, annotation in outputs.items()}
+    return types, functions
 
 
-def _helper(operation: Operation, annotations: Annotations) -> str:
+def _given(operation: Operation, annotations: Annotations) -> dict[str, str]:
+    members = {}
+    for name, schema in operation.input["properties"].items():
+        annotation = annotations.of(schema, class_name(operation.name, name), Form.GIVEN)
+        is_present = name in operation.input.get("required", ()) or "default" in schema
+        members[name] = member(annotation, is_present=is_present)
+    return members
+
+
+def _typed_dict(made: DictType) -> str:
+    if made.can_be_a_class:
+        lines = "".join(f"\n{INDENT}{key}: {value}" for key, value in made.members.items())
+        return f"class {made.name}(TypedDict):{lines}"
+    if not made.members:
+        return f"class {made.name}(TypedDict):\n{INDENT}pass"
+    spelled = literal({key: Source(value) for key, value in made.members.items()}, 1)
+    call = bracketed("TypedDict(", [literal(made.name), spelled], ")", 0, len(made.name) + 3)
+    return f"{made.name} = {call}"
+
+
+def _helper(operation: Operation, annotations: Annotations, data: dict[str, str]) -> str:
     declared, required = operation.input["properties"], operation.input.get("required", ())
     names = sorted(declared, key=lambda name: name not in required)
     parameters = [
-        f"{name}: {annotations.of(declared[name], class_name(operation.name, name), is_input=True)}"
+        f"{name}: {annotations.of(declared[name], class_name(operation.name, name), Form.ARGUMENT)}"
         + ("" if name in required else " | None = None")
         for name in names
     ]
-    returns, model = _result(operation, annotations)
+    returns, model = _result(operation, annotations, data)
     if operation.writes:
         parameters += (f"{name}: {annotation} = None" for name, annotation in _CONTROLS.items())
     keywords = [f"{name}={name}" for name in _CONTROLS] if operation.writes else [f"model={model}"]
@@ -109,7 +140,9 @@ def _helper(operation: Operation, annotations: Annotations) -> str:
     return f"{signature}\n{docstring(summary, about, 1)}\n{INDENT}{call}"
 
 
-def _result(operation: Operation, annotations: Annotations) -> tuple[str, str | None]:
+def _result(
+    operation: Operation, annotations: Annotations, data: dict[str, str]
+) -> tuple[str, str | None]:
     """The helper's return type, and the model that its notes are read as."""
     if operation.kind in ("read", "list"):
         model = class_name(operation.surface or "")
@@ -118,8 +151,10 @@ def _result(operation: Operation, annotations: Annotations) -> tuple[str, str | 
     result = "WriteResult" if operation.writes else "ReadResult"
     if operation.output is None:
         return result, None
-    data = annotations.of(operation.output, class_name(operation.name, "data"), is_input=False)
-    return f"{result}[{data}]", None
+    returned = annotations.of(operation.output, class_name(operation.name, "data"), Form.DATA)
+    if operation.handler:
+        data[operation.name] = returned
+    return f"{result}[{returned}]", None
 
 
 def describe_input(schema: Mapping[str, Any]) -> str:

@@ -118,8 +118,8 @@ def use(root):
 
 @pytest.mark.parametrize(
     "disk",
-    [file.SystemDisk, Disk],
-    ids=["this system", pytest.param("any disk", marks=pytest.mark.posix)],
+    [file.SystemDisk, pytest.param(Disk, marks=pytest.mark.posix)],
+    ids=["this system", "any disk"],
 )
 @pytest.mark.parametrize("fault", ["error", "full disk", "death"])
 def test_a_fault_at_every_step(root, fault, disk, monkeypatch):

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from notewright import Vault
-from notewright._cli.main import run
+from notewright_plugins.cli.main import run
 from support import IS_WINE, Run, write_files
 
 settings.register_profile(

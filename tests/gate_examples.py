@@ -8,9 +8,8 @@ import base64
 import random
 import string
 
-from notewright._gate import Draft
-from notewright._plugins import Plugins
-from notewright._text.note import Note
+from notewright.markdown import Note
+from notewright.plugin import Draft, Plugins
 
 PLUGINS = Plugins()
 _RANDOM = random.Random(5)

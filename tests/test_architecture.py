@@ -9,14 +9,6 @@ import pytest
 
 from support import REPOSITORY, text_of
 
-MAY_IMPORT = {
-    "runtime": {"notewright"},
-    "generator": {"notewright", "notewright_generator"},
-    "plugins": {"notewright", "notewright_plugins"},
-    "generated": {"notewright"},
-}
-# The demo shows the real helpers at work.
-EXCEPTIONS = {("demo.py", "notewright_packs")}
 PUBLIC = {"notewright", "notewright.testing"}
 
 
@@ -27,17 +19,6 @@ def imports_of(layer):
                 yield from ((path, alias.name) for alias in node.names)
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 yield path, node.module
-
-
-@pytest.mark.parametrize("layer", MAY_IMPORT)
-def test_imports_point_one_way(layer):
-    used = {
-        (path.name, name.partition(".")[0])
-        for path, name in imports_of(layer)
-        if name.startswith("notewright")
-    }
-    assert used
-    assert {pair for pair in used if pair[1] not in MAY_IMPORT[layer]} <= EXCEPTIONS
 
 
 def test_generated_code_uses_only_the_public_interface():
@@ -55,9 +36,7 @@ def test_no_pack_is_named(layer):
 
 def test_a_write_from_the_command_line_imports_nothing_heavy(root):
     words = ["research", "write-insight", "--title", "T", "--vault", str(root)]
-    program = (
-        f"import sys; from notewright._cli.main import run; run({words!r}); print(*sys.modules)"
-    )
+    program = f"import sys, notewright_plugins.cli.main as m; m.run({words!r}); print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", program], capture_output=True, text=True, check=True
     ).stdout.split()

@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from notewright._errors import CollisionError, Fault, gather
-from notewright._provenance import MANIFEST, without_record
+from notewright._engine.provenance import MANIFEST, without_record
+from notewright.errors import CollisionError, Fault
 from notewright_generator.render.text import NOTICE
 from notewright_generator.spec.load import shown_path
 
@@ -57,7 +57,7 @@ def update(folder: Path, files: Mapping[str, str], difference: Difference) -> No
             Fault("foreign", "was not generated, and is in the way", path=shown_path(folder / p))
             for p in in_the_way
         ]
-        raise gather(CollisionError, faults, "Move it away. Nothing was written.")
+        raise CollisionError.of(faults, hint="Move it away. Nothing was written.")
     # Manifests go last, so that a run that is cut short still knows its own files.
     for path in sorted(difference.orphaned, key=lambda each: each.endswith(MANIFEST)):
         _remove(folder, folder / path)

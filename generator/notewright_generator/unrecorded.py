@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from notewright._catalog import CATALOG_FILE, Pack, Surface
-from notewright._hooks import hookimpl
-from notewright._plugins import Plugins
+from notewright.model import CATALOG_FILE, Pack, Surface
+from notewright.plugin import Plugins, hookimpl
 from notewright_generator.render.catalog import catalog_of
 from notewright_generator.spec.packs import load_packs
 

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from notewright._errors import Fault, ValidationError, gather
-from notewright._surfaces.stored import as_list, loosely
-from notewright._text.names import fold
-from notewright._text.template import as_text, is_blank
+from notewright.errors import ValidationError
+from notewright.markdown import fold
+from notewright.model import as_list, as_text, is_blank, loosely
 from notewright.plugin import Merge, MergeRule, hookimpl
 
 
@@ -52,7 +51,7 @@ class Union(MergeRule):
             return items
         if not isinstance(old, dict | None):
             message = f"{merge.field} is not a map in the note, and merging would lose it"
-            raise gather(ValidationError, [Fault("merge", message, merge.field)])
+            raise ValidationError.one("merge", message, field=merge.field)
         return (old or {}) | {key: value for key, value in new.items() if not is_blank(value)}
 
 

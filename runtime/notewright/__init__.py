@@ -2,7 +2,8 @@
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from notewright._errors import (
+    from notewright._engine.vault import Transaction, Vault, load_pack
+    from notewright.errors import (
         AmbiguousError,
         BackendError,
         CollisionError,
@@ -18,8 +19,7 @@ if TYPE_CHECKING:
         UnreadableError,
         ValidationError,
     )
-    from notewright._results import NoteChange, RawNote, ReadResult, WriteResult
-    from notewright._vault import Transaction, Vault, load_pack
+    from notewright.results import NoteChange, RawNote, ReadResult, WriteResult
 
 __all__ = [
     "AmbiguousError",
@@ -51,7 +51,7 @@ if not TYPE_CHECKING:  # hidden from type checkers, which would take any name fo
     def __getattr__(name: str) -> object:
         # Imported late, so that the command line can tune the collector before anything loads.
         if name in __all__:
-            for module in ("_errors", "_results", "_vault"):
+            for module in ("errors", "results", "_engine.vault"):
                 loaded = __import__(f"{__name__}.{module}", fromlist=[name])
                 if name in vars(loaded):
                     globals()[name] = vars(loaded)[name]

@@ -140,7 +140,7 @@ def test_generated_tests_notice_a_broken_runtime(make_project, broken):
     policy = broken if broken in ("suffix", "append") else "merge"
     project = make_project({"book.yaml": BOOK.replace("y: merge", f"y: {policy}")})
     imports = (
-        "from notewright._surfaces import bodies, write\n"
+        "from notewright_plugins.surfaces import bodies, write\n"
         "from notewright_plugins import merge_rules\n"
         "from notewright_plugins.gates import secrets\n"
     )

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from notewright._text.note import Note
-from notewright._text.yaml_read import load_yaml
+from notewright.markdown import Note, load_yaml
 from support import snapshot, text_of, write_files
 
 

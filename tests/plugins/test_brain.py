@@ -15,8 +15,8 @@ from notewright import (
     ValidationError,
     Vault,
 )
-from notewright._planning import governance
-from notewright._planning.view import View
+from notewright._rules import governance
+from notewright._storage.view import View
 from notewright_plugins.gates.budget import estimate_tokens
 from support import snapshot, text_of, write_files
 

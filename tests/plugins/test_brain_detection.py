@@ -4,7 +4,7 @@ import pytest
 
 from notewright import ConfigError, ProtectedError, Vault
 from notewright_plugins.gates.distinct_title import are_alike, title_words
-from notewright_plugins.handlers.brain.read_only import marked_paths
+from notewright_plugins.packs.brain.read_only import marked_paths
 from support import snapshot, write_files
 
 

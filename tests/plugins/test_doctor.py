@@ -58,7 +58,7 @@ def test_a_fault_is_shown_beside_what_is_known(cli, words, message):
 def test_the_self_test_needs_no_pytest_and_cleans_up(root):
     write_files(root, {"a.md": "mine\n"})
     before = snapshot(root)
-    code = "import sys; sys.modules['pytest'] = None; import notewright._cli.main as m; m.main()"
+    code = "import sys; sys.modules['pytest'] = None; import notewright.__main__ as m; m.main()"
     words = [sys.executable, "-c", code, "doctor", "--self-test", "--vault", root]
     done = subprocess.run(words, capture_output=True, text=True)
     assert (done.returncode, snapshot(root)) == (0, before)

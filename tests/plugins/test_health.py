@@ -5,11 +5,10 @@ import time
 import pytest
 
 from notewright import Vault, _limits
-from notewright._cli.session import Session
-from notewright._text.note import Note
-from notewright._text.yaml_read import load_yaml
+from notewright.markdown import Note, load_yaml
 from notewright_packs import health, planning
 from notewright_plugins.backends.file import FileBackend
+from notewright_plugins.cli.session import Session
 from support import snapshot, text_of, write_files
 
 

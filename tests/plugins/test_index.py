@@ -5,12 +5,12 @@ from contextlib import closing
 
 import pytest
 
-from notewright._backend import Stat
-from notewright._engine import Engine
-from notewright._settings import Settings
-from notewright._text.note import Note
+from notewright._engine.engine import Engine
+from notewright._engine.settings import Settings
+from notewright.markdown import Note
+from notewright.plugin import Stat
 from notewright_plugins.backends.file import FileBackend
-from notewright_plugins.index import linking_notes, note_facts, search
+from notewright_plugins.indexes import linking_notes, note_facts, search
 from support import snapshot, write_files
 
 

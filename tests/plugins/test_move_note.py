@@ -9,12 +9,11 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from notewright import CollisionError, ProtectedError, ValidationError, Vault
-from notewright._engine import Engine
-from notewright._settings import Settings
-from notewright._text.note import Note
-from notewright._text.resolver import Resolver
+from notewright._engine.engine import Engine
+from notewright._engine.settings import Settings
+from notewright.markdown import Note, Resolver
 from notewright_packs import notes, research
-from notewright_plugins.index.relink import move_notes
+from notewright_plugins.packs.relinking.moves import move_notes
 from support import IS_WINE, snapshot, text_of, write_files
 
 

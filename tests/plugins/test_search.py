@@ -3,10 +3,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from notewright import NotFoundError
-from notewright._engine import Engine
-from notewright._settings import Settings
+from notewright._engine.engine import Engine
+from notewright._engine.settings import Settings
 from notewright_packs import notes, research
-from notewright_plugins.index import search
+from notewright_plugins.indexes import search
 from support import snapshot, write_files
 
 NOTES = {

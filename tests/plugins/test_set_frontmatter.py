@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from notewright._text.note import Note
+from notewright.markdown import Note
 from support import text_of, write_files
 
 TYPES = {"Rating": "number", "done": "checkbox", "due": "date", "by": "multitext", "odd": []}

@@ -69,7 +69,7 @@ def away(root, vault):
 def test_an_operation_warns(vault, away, take_away, name, was_indexed, monkeypatch):
     if was_indexed:
         # Or notes as new as these would be read again in any case.
-        monkeypatch.setattr("notewright_plugins.index.cache._signature", lambda stat, _: hash(stat))
+        monkeypatch.setattr("notewright._index.cache._signature", lambda stat, _: hash(stat))
         assert "could not be read" not in "".join(vault.run(*CALLS[name]).warnings)
     take_away(away)
     assert any(away in warning for warning in vault.run(*CALLS[name]).warnings)

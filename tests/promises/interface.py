@@ -12,10 +12,10 @@ from pathlib import Path
 import click
 
 import notewright
-from notewright._cli.main import root_command
-from notewright._cli.session import Session
-from notewright._plugins import entry_points
-from notewright._settings import Settings
+from notewright._engine.settings import Settings
+from notewright.plugin import entry_points
+from notewright_plugins.cli.main import root_command
+from notewright_plugins.cli.session import Session
 from notewright_plugins.server.toolbox import Toolbox
 
 PINNED = Path(__file__).with_name("interface.txt")

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from notewright._plugins import Plugins
-from notewright._settings import Settings
-from notewright._site import Site
+from notewright._engine.settings import Settings
+from notewright._engine.site import Site
+from notewright.plugin import Plugins
 
 POSIX_KEYS = {"/vaults/My Notes": "a864bec8f78ea307", "/vaults/Été": "9c0eb62b70832e2f"}
 WINDOWS_KEYS = {r"C:\Vaults\My Notes": "7b9c31a8b42b7cb1", r"C:\Vaults\Été": "2e0d670337d19ac6"}

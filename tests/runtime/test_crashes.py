@@ -18,7 +18,7 @@ from contextlib import closing
 import pytest
 
 from notewright import ConflictError, NotewrightError, Vault
-from notewright._commit.journal import Journal, Record
+from notewright._storage.journal import Journal, Record
 from notewright_plugins.backends import file
 from notewright_plugins.backends.file.disk import Disk
 from support import snapshot, text_of, write_files

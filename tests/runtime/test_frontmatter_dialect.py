@@ -3,9 +3,7 @@
 import pytest
 
 from notewright import UnreadableError
-from notewright._text.note import Note
-from notewright._text.properties import set_properties
-from notewright._text.yaml_read import load_yaml
+from notewright.markdown import Note, load_yaml, set_properties
 
 READABLE = [
     ('a: "\\ud83d\\ude00"', "\U0001f600"),

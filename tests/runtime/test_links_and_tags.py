@@ -2,8 +2,7 @@
 
 import pytest
 
-from notewright._text.note import Note
-from notewright._text.resolver import Resolver
+from notewright.markdown import Note, Resolver
 from support import text_of, write_files
 
 

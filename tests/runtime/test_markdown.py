@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from notewright._text.layout import lay_out, lay_out_markup
-from notewright._text.markdown import Markdown
-from notewright._text.note import Note
+from notewright.markdown import Note
+from notewright.markdown._layout import lay_out, lay_out_markup
+from notewright.markdown._scanner import Markdown
 
 
 def scan(text):

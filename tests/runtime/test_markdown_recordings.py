@@ -4,9 +4,7 @@ import json
 
 import pytest
 
-from notewright._text.markdown import wikilink
-from notewright._text.note import Note
-from notewright._text.resolver import Resolver
+from notewright.markdown import Note, Resolver, wikilink
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from notewright._text.moment import format_moment, parse_moment
+from notewright.model import format_moment, parse_moment
 
 SUNDAY = datetime.fromisoformat("2026-03-01T00:05:09.087-03:30")
 NEW_YEAR = datetime.fromisoformat("2027-12-31T13:45:00+00:00")

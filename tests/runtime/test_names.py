@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from notewright._text.names import avoid_device_name, file_name, identity, name_fault, slug
+from notewright.markdown import avoid_device_name, file_name, name_fault, slug
+from notewright.markdown._names import identity
 
 SLUGS = {
     "Head Office": "head-office",

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from notewright._text import section_edits, sections
-from notewright._text.note import Note
+from notewright.markdown import Note
+from notewright_plugins.sections import own_text as sections
+from notewright_plugins.sections import section_edits
 
 # Each @ becomes a number of its own.
 TEXT = [

@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 from notewright import LimitError, UnreadableError
-from notewright._text.note import Note
-from notewright._text.properties import rename_property, same_value, set_properties
+from notewright.markdown import Note, rename_property, same_value, set_properties
 
 
 def edited(text, **updates):

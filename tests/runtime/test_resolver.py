@@ -1,6 +1,6 @@
 import pytest
 
-from notewright._text.resolver import Resolver
+from notewright.markdown import Resolver
 
 TWO = ["zzzz/Note.md", "a/b/Note.md"]
 THREE = ["Note.md", *TWO]

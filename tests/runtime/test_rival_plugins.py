@@ -7,7 +7,7 @@ import tomllib
 import pytest
 
 from notewright import ConfigError, GateError, Vault
-from notewright._plugins import Plugins
+from notewright.plugin import Plugins
 from notewright_packs import research
 from sample_specs import BOOK
 from support import REPOSITORY, snapshot, text_of, write_files
@@ -125,7 +125,7 @@ def test_no_new_built_in_pack_takes_a_name_from_users():
 
 def test_only_the_named_plugin_is_imported():
     program = (
-        "import sys; from notewright._plugins import Plugins; "
+        "import sys; from notewright.plugin._registry import Plugins; "
         "Plugins().gate('scripts'); print(*sys.modules)"
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)

@@ -3,8 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from notewright import AmbiguousError, NotFoundError, UnreadableError, ValidationError
-from notewright._text import section_edits, sections
-from notewright._text.note import Note
+from notewright.markdown import Note
+from notewright_plugins.sections import own_text as sections
+from notewright_plugins.sections import section_edits
 
 
 def appended(text, heading, content):

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from notewright import ConfigError, ConflictError, Vault
-from notewright._commit.lock import vault_lock
+from notewright._system.lock import vault_lock
 from notewright_packs import notes, research
 from support import snapshot, text_of, write_files
 
@@ -20,7 +20,7 @@ forks = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.fixture(autouse=True)
 def _short_waits(monkeypatch):
     monkeypatch.setattr("notewright._limits.LOCK_SECONDS", 10)
-    monkeypatch.setattr("notewright._commit.turn._STANDSTILL_SECONDS", 0.5)
+    monkeypatch.setattr("notewright._storage.turn._STANDSTILL_SECONDS", 0.5)
 
 
 def insight(vault, title):
@@ -176,7 +176,7 @@ def test_a_block_plans_again_around_a_save_but_never_over_one(vault, root):
 
 
 def test_busy_blocks_of_several_threads_run_one_after_another(vault, root, monkeypatch):
-    monkeypatch.setattr("notewright._commit.turn._STANDSTILL_SECONDS", 60)
+    monkeypatch.setattr("notewright._storage.turn._STANDSTILL_SECONDS", 60)
     write_files(root, {"a.md": "---\ncount: 0\n---\n"})
 
     def count_up():

@@ -7,7 +7,7 @@ import unicodedata
 import pytest
 
 from notewright import ConflictError, ValidationError, Vault
-from notewright._real_path import real_path
+from notewright._system.real_path import real_path
 from sample_specs import BOOK
 from support import text_of, write_files
 

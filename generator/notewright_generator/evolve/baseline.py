@@ -7,10 +7,10 @@ import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from notewright._catalog import CATALOG_FILE, Pack
-from notewright._errors import ConfigError, NotFoundError, SpecError, gather
-from notewright._plugins import Plugins
-from notewright._settings import Project
+from notewright._engine.settings import Project
+from notewright.errors import ConfigError, NotFoundError, SpecError
+from notewright.model import CATALOG_FILE, Pack
+from notewright.plugin import Plugins
 from notewright_generator.render.catalog import catalog_of
 from notewright_generator.spec.packs import load_packs
 
@@ -89,4 +89,4 @@ def _loaded(files: dict[str, bytes], ref: str, plugins: Plugins) -> list[Pack]:
                 )
                 for fault in error.details
             ]
-            raise gather(SpecError, faults, f"These are the specs at {ref}.") from None
+            raise SpecError.of(faults, hint=f"These are the specs at {ref}.") from None

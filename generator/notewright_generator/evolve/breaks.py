@@ -6,12 +6,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from notewright._catalog import Field, Operation, Pack, Surface
-from notewright._inputs.tidy import types_of
-from notewright._surfaces.paths import match_path, render_path
-from notewright._surfaces.stored import as_list, loosely
-from notewright._text.template import as_text, slots_of
-from notewright._text.yaml_write import Style, inline
+from notewright.markdown import Style, inline
+from notewright.model import (
+    Field,
+    Operation,
+    Pack,
+    Surface,
+    as_list,
+    as_text,
+    loosely,
+    match_path,
+    render_path,
+    slots_of,
+    types_of,
+)
 from notewright_generator.evolve.convert import mapped
 from notewright_generator.evolve.narrowing import allowed_values, narrowings, takes
 from notewright_generator.render.samples import samples

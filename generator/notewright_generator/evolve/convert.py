@@ -8,16 +8,21 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from notewright._catalog import Surface
-from notewright._errors import Fault, NotewrightError, ValidationError, gather
-from notewright._inputs.validate import schema_faults
-from notewright._surfaces import stored
-from notewright._surfaces.defaults import with_defaults
-from notewright._surfaces.paths import match_path, render_path
-from notewright._text.names import fold
-from notewright._text.note import Note
-from notewright._text.properties import rename_property, same_value, set_properties
-from notewright._text.template import as_text, is_blank
+from notewright.errors import NotewrightError, ValidationError
+from notewright.markdown import Note, fold, rename_property, same_value, set_properties
+from notewright.model import (
+    Surface,
+    as_list,
+    as_text,
+    date_keys,
+    is_blank,
+    loosely,
+    match_path,
+    note_fields,
+    render_path,
+    schema_faults,
+    with_defaults,
+)
 from notewright_generator.spec.migrations import Migration
 
 _LINK = re.compile(r"\[\[([^|#\]]+)([|#][^\]]*)?\]\]")
@@ -39,9 +44,9 @@ def mapped(value: Any, values: Mapping[str, Any]) -> Any:
     if text in values:
         return values[text]
     if link := _LINK.fullmatch(text):
-        name = stored.loosely(f"[[{link[1]}]]")
+        name = loosely(f"[[{link[1]}]]")
         for old, new in values.items():
-            if stored.loosely(old) == name:
+            if loosely(old) == name:
                 whole = _LINK.fullmatch(as_text(new))
                 return f"[[{whole[1]}{link[2] or ''}]]" if whole and not whole[2] else new
     return value
@@ -84,10 +89,10 @@ class Converter:
         is_placed = self._is_placed(note, relative)
         layout = self.surface if is_placed else self._former
         spelled = match_path(layout, relative) or {}
-        note = self._filled(note, spelled | stored.note_fields(layout, relative, note))
-        values = stored.note_fields(layout, relative, note)
+        note = self._filled(note, spelled | note_fields(layout, relative, note))
+        values = note_fields(layout, relative, note)
         if faults := [f for f in schema_faults(self._touched, values, "property") if f.field]:
-            raise gather(ValidationError, faults)
+            raise ValidationError.of(faults)
         return Converted(note, None if is_placed else render_path(self.surface, spelled | values))
 
     @cached_property
@@ -105,11 +110,11 @@ class Converter:
         steps, properties = self.migration, note.properties
         for key, wanted in self.surface.match.items():
             spellings = [key, *(old for old, new in steps.renames.items() if new == key)]
-            held = [item for each in spellings for item in stored.as_list(properties.get(each))]
+            held = [item for each in spellings for item in as_list(properties.get(each))]
             held = _all_mapped(held, steps.values.get(key, {}))
             if not held and key in steps.fills:
-                held = stored.as_list(steps.fills[key] or wanted)
-            if not {*map(stored.loosely, stored.as_list(wanted))} <= {*map(stored.loosely, held)}:
+                held = as_list(steps.fills[key] or wanted)
+            if not {*map(loosely, as_list(wanted))} <= {*map(loosely, held)}:
                 return False
         return True
 
@@ -119,9 +124,9 @@ class Converter:
             old = note.properties.get(key)
             new = _all_mapped(old, steps.values.get(key, {}))
             if key in steps.wraps and not (is_blank(new) or isinstance(new, list)):
-                note = _wrapped(note, key, new, stored.date_keys(self.surface))
+                note = _wrapped(note, key, new, date_keys(self.surface))
             elif not same_value(old, new):
-                note = set_properties(note, {key: new}, stored.date_keys(self.surface))
+                note = set_properties(note, {key: new}, date_keys(self.surface))
         return note
 
     def _filled(self, note: Note, values: Mapping[str, Any]) -> Note:
@@ -133,8 +138,8 @@ class Converter:
             fills[key] = defaults.get(self._names[key])
             if fills[key] is None:
                 message = f"the default of {key} needs a value that this note lacks"
-                raise gather(ValidationError, [Fault("fill", message, key)])
-        return set_properties(note, fills, stored.date_keys(self.surface))
+                raise ValidationError.one("fill", message, field=key)
+        return set_properties(note, fills, date_keys(self.surface))
 
     def _is_placed(self, note: Note, relative: str) -> bool:
         """A path can fit the old template and the new; then only the note's own fields can tell."""
@@ -144,9 +149,7 @@ class Converter:
         if spelled is None:
             return False
         try:
-            own = render_path(
-                self.surface, spelled | stored.note_fields(self.surface, relative, note)
-            )
+            own = render_path(self.surface, spelled | note_fields(self.surface, relative, note))
         except NotewrightError:
             return False
         numbered = re.escape(self.surface.suffix).replace(re.escape("{n}"), r"\d+")
@@ -162,7 +165,7 @@ def _renamed(note: Note, old: str, new: str) -> Note:
             return set_properties(note, {old: None})
         if not is_blank(properties[new]):
             message = f"has both {old} and {new}, with different values"
-            raise gather(ValidationError, [Fault("both", message, line=note.line_of_property(old))])
+            raise ValidationError.one("both", message, line=note.line_of_property(old))
         note = set_properties(note, {new: None})
     return rename_property(note, old, new)
 

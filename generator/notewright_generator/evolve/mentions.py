@@ -6,8 +6,9 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from notewright._planning.view import View, is_note
-from notewright._text.note import Note
+from notewright._storage.view import View
+from notewright.markdown import Note
+from notewright.model import is_note
 
 # Dataview, Bases, Tasks and Obsidian's own search, in a fence or inline.
 _QUERY_START = r"(?:```|~~~)[ \t]*(?:dataview|datacore|base\b|query\b|tasks\b)|`\$?="

@@ -7,10 +7,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from notewright._catalog import Operation, Pack, Use
-from notewright._commit.pins import Controls
-from notewright._engine import NO_CONTROLS, Engine
-from notewright._errors import (
+from notewright._engine.call import Call
+from notewright._engine.engine import NO_CONTROLS, Engine
+from notewright._engine.transaction import Transaction
+from notewright._rules.masking import mask
+from notewright._storage.addresses import free_path
+from notewright._storage.pins import Controls
+from notewright._storage.plan import Plan
+from notewright._storage.view import View
+from notewright.errors import (
     CollisionError,
     Fault,
     GateError,
@@ -18,15 +23,9 @@ from notewright._errors import (
     ProtectedError,
     ValidationError,
 )
-from notewright._hooks import hookimpl
-from notewright._masking import mask
-from notewright._planning.addresses import free_path
-from notewright._planning.call import Call
-from notewright._planning.plan import Plan
-from notewright._planning.view import View, is_note
-from notewright._results import WriteResult
-from notewright._surfaces.paths import fixed_folder
-from notewright._transaction import Transaction
+from notewright.model import Operation, Pack, Use, fixed_folder, is_note
+from notewright.plugin import hookimpl
+from notewright.results import WriteResult
 from notewright_generator.evolve.convert import Converter
 from notewright_generator.evolve.mentions import find_mentions
 from notewright_generator.spec.migrations import Migration

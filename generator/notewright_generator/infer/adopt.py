@@ -10,15 +10,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from notewright._catalog import Pack, Surface
-from notewright._engine import Engine
-from notewright._errors import Fault, NotFoundError
-from notewright._masking import mask
-from notewright._planning.governance import Governor
-from notewright._planning.view import StoredView
-from notewright._results import ReadResult
-from notewright._settings import Project
-from notewright._surfaces.stored import claims, surface_faults
+from notewright._engine.engine import Engine
+from notewright._engine.settings import Project
+from notewright._rules.governance import Governor
+from notewright._rules.masking import mask
+from notewright._storage.view import StoredView
+from notewright.errors import Fault, NotFoundError
+from notewright.model import Pack, Surface, claims
+from notewright.results import ReadResult
 from notewright_generator.infer.drafts import Draft, Drafter
 from notewright_generator.infer.kinds import can_be_named
 from notewright_generator.infer.schema_files import SCHEMA_FOLDER, read_schema_files
@@ -108,7 +107,7 @@ def _fit(survey: Survey, pack: Pack, drafts: Sequence[Draft]) -> tuple[list[Faul
         for note in draft.kind.notes:
             if claims(surface, note.path, note):
                 claimed.add(note.path)
-                faults |= dict.fromkeys(surface_faults(survey.view, governor, surface, note))
+                faults |= dict.fromkeys(governor.faults(survey.view, surface, note))
     return list(faults), [note.path for note in survey.notes if note.path not in claimed]
 
 

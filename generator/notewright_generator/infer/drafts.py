@@ -8,13 +8,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from notewright._cli.operations import flag_of
-from notewright._errors import NotFoundError, suggestion
-from notewright._surfaces.stored import as_list, loosely
-from notewright._text.moment import parse_moment
-from notewright._text.names import fold
-from notewright._text.note import Note
-from notewright._text.template import Slot
+from notewright.errors import NotFoundError, suggestion
+from notewright.markdown import Note, fold
+from notewright.model import Slot, as_list, loosely, parse_moment
 from notewright_generator.infer import kinds
 from notewright_generator.infer.fields import (
     FieldDraft,
@@ -37,6 +33,7 @@ from notewright_generator.infer.survey import (
 from notewright_generator.infer.words import singular_name
 from notewright_generator.spec.naming import argument_name, class_name
 from notewright_generator.spec.path_dates import name_fault_of, reading_fault
+from notewright_plugins.cli.operations import flag_of
 
 _MOST_FIELDS, _RARE_SHARE = 80, 0.01
 _DATES_OF_WRITING = ("created", "updated", "modified", "date created", "date modified")

@@ -8,10 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from notewright._inputs.validate import validator
-from notewright._surfaces.stored import as_list
-from notewright._text.note import Note
-from notewright._text.template import as_text, is_blank
+from notewright.markdown import Note
+from notewright.model import as_list, as_text, is_blank, validator
 from notewright_generator.infer.words import misspellings
 
 # The share of values that may break a type, and of notes that may lack a required property.

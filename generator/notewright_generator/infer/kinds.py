@@ -7,11 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from notewright._planning.view import folders_of
-from notewright._surfaces.stored import as_list, loosely
-from notewright._text.names import name_fault
-from notewright._text.note import Note
-from notewright._text.template import is_blank
+from notewright.markdown import Note, name_fault
+from notewright.model import as_list, folders_of, is_blank, loosely
 from notewright_generator.infer.survey import folder_of, usual_keys
 from notewright_generator.infer.words import misspellings
 

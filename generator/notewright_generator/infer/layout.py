@@ -8,10 +8,8 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from notewright._text.moment import format_moment, moment_pattern, parse_moment
-from notewright._text.names import file_name, slug
-from notewright._text.note import Note
-from notewright._text.template import is_blank
+from notewright.markdown import Note, file_name, slug
+from notewright.model import format_moment, is_blank, moment_pattern, parse_moment
 from notewright_generator.infer.fields import FieldDraft
 from notewright_generator.infer.kinds import Kind, grouped
 from notewright_generator.infer.survey import folder_of, stem_of

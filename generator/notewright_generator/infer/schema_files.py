@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from notewright._errors import Fault, NotewrightError
-from notewright._text.yaml_read import YamlFault, load_yaml
+from notewright.errors import Fault, NotewrightError
+from notewright.markdown import YamlFault, load_yaml
 from notewright_generator.infer.fields import FieldDraft
 from notewright_generator.infer.survey import Survey
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from notewright._text.template import slots_of
-from notewright._text.yaml_write import Style, flow_entry, inline
+from notewright.markdown import Style, flow_entry, inline
+from notewright.model import slots_of
 from notewright_generator.infer.drafts import Draft
 from notewright_generator.infer.fields import FieldDraft
 from notewright_generator.infer.layout import literal

@@ -8,11 +8,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from notewright._errors import Fault, NotewrightError, NotFoundError
-from notewright._planning.cloud import stubbed_files
-from notewright._planning.view import StoredView, is_note
-from notewright._text.note import Note
-from notewright._text.template import is_blank
+from notewright._storage.cloud import stubbed_files
+from notewright._storage.view import StoredView
+from notewright.errors import Fault, NotewrightError, NotFoundError
+from notewright.markdown import Note
+from notewright.model import is_blank, is_note
 
 _PLACEHOLDER = re.compile(r"\{\{([^{}\n]*)\}\}|<%(?:(?!%>|<%)[^\n])*+%>")
 _TEMPLATE_FOLDER = re.compile(r"(?:^|/)[\W\d_]{0,8}templates/", re.IGNORECASE)

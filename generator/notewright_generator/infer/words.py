@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 
-from notewright._text.names import fold
+from notewright.markdown import fold
 
 _IRREGULAR = {"people": "person", "children": "child", "series": "series", "news": "news"}
 _ENDS_IN_IE = ("movies", "cookies", "zombies", "smoothies", "selfies", "calories", "ties", "pies")

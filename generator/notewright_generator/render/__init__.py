@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from notewright._catalog import CATALOG_FILE
-from notewright._plugins import Plugins
-from notewright._provenance import MANIFEST, records_of_specs
+from notewright._engine.provenance import MANIFEST, records_of_specs
+from notewright.model import CATALOG_FILE
+from notewright.plugin import Plugins
 from notewright_generator.render import catalog, conformance, helpers, models, reference, skill
 from notewright_generator.render.text import NOTICE, json_text
 from notewright_generator.spec.packs import PackSpec, load_packs

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from notewright._catalog import Schema
-from notewright._inputs.tidy import types_of
+from notewright.model import Schema, types_of
 from notewright_generator.render.text import literal
 from notewright_generator.spec.naming import class_name
 

@@ -9,13 +9,19 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from notewright._catalog import Field, Listing, Operation, Surface
-from notewright._inputs.tidy import tidy, types_of
-from notewright._merge import Merge
-from notewright._plugins import Plugins
-from notewright._surfaces.defaults import with_defaults
-from notewright._surfaces.paths import path_fields, render_path
-from notewright._text.template import render_text
+from notewright.model import (
+    Field,
+    Listing,
+    Operation,
+    Surface,
+    path_fields,
+    render_path,
+    render_text,
+    tidy,
+    types_of,
+    with_defaults,
+)
+from notewright.plugin import Merge, Plugins
 from notewright.testing._fixed import CLOCK, FOLDER, PERSONS_PROPERTY, PERSONS_TEXT
 from notewright_generator.render.samples import WORDS, samples
 from notewright_generator.spec.examples import Case, Step

@@ -6,7 +6,7 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
-from notewright._catalog import CATALOG_FORMAT, Surface
+from notewright.model import CATALOG_FORMAT, Surface
 from notewright_generator.render.text import NOTICE, json_text
 from notewright_generator.spec.packs import PackSpec
 

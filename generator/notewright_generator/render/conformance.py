@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from notewright._plugins import Plugins
-from notewright._text.properties import same_value
+from notewright.markdown import same_value
+from notewright.plugin import Plugins
 from notewright_generator.render.cases import SurfaceCases
 from notewright_generator.render.helpers import import_line
 from notewright_generator.render.text import INDENT, NOTICE, Source, bracketed, literal

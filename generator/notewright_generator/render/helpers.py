@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from notewright._catalog import CATALOG_FILE, Operation
+from notewright.model import CATALOG_FILE, Operation
 from notewright_generator.render.annotations import Annotations, DictType, Form, member
 from notewright_generator.render.text import INDENT, NOTICE, Source, bracketed, docstring, literal
 from notewright_generator.spec.naming import class_name

@@ -6,8 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from notewright._catalog import Surface
-from notewright._inputs.tidy import types_of
+from notewright.model import Surface, types_of
 from notewright_generator.render.text import NOTICE
 from notewright_generator.spec.naming import class_name
 from notewright_generator.spec.packs import PackSpec

@@ -6,12 +6,11 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from notewright._catalog import Field, Operation, Surface
-from notewright._cli.operations import flag_of
-from notewright._inputs.tidy import types_of
+from notewright.model import Field, Operation, Surface, types_of
 from notewright_generator.render.helpers import describe_input
 from notewright_generator.render.text import NOTICE, code, table
 from notewright_generator.spec.packs import PackSpec
+from notewright_plugins.cli.operations import flag_of
 
 
 def render_reference(pack: PackSpec, package: str) -> str:

@@ -7,9 +7,7 @@ from collections.abc import Iterator, Mapping
 from re import _parser  # type: ignore[attr-defined]  # the only way to a pattern's structure
 from typing import Any
 
-from notewright._inputs.tidy import tidy, types_of
-from notewright._inputs.validate import validator
-from notewright._text.template import is_blank
+from notewright.model import is_blank, tidy, types_of, validator
 
 WORDS = ("alpha", "beta")
 _BY_FORMAT = {

@@ -6,9 +6,8 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 
-from notewright._catalog import Operation, Schema
-from notewright._text.note import Note
-from notewright._text.properties import set_properties
+from notewright.markdown import Note, set_properties
+from notewright.model import Operation, Schema
 from notewright_generator.render.reference import describe_type
 from notewright_generator.render.text import NOTICE, code
 from notewright_generator.spec.packs import PackSpec

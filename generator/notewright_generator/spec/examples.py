@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from notewright._catalog import Operation
-from notewright._errors import suggestion
+from notewright.errors import suggestion
+from notewright.model import Operation
 from notewright_generator.spec.load import At
 from notewright_generator.spec.scope import check_inside_vault
 

@@ -6,15 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from notewright._catalog import Field, Use
-from notewright._cli.operations import flag_of
-from notewright._errors import Fault, suggestion
-from notewright._inputs.tidy import tidy, types_of
-from notewright._inputs.validate import schema_faults, validator
-from notewright._text.template import slots_of
+from notewright.errors import Fault, suggestion
+from notewright.model import Field, Use, schema_faults, slots_of, tidy, types_of, validator
 from notewright_generator.spec.load import At
 from notewright_generator.spec.naming import argument_name
 from notewright_generator.spec.scope import Scope
+from notewright_plugins.cli.operations import flag_of
 
 STORAGE_KEYWORDS = (
     "key",

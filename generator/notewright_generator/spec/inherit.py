@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from notewright._errors import suggestion
+from notewright.errors import suggestion
 from notewright_generator.spec.fields import Declared
 from notewright_generator.spec.load import At
 

@@ -8,9 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from notewright._errors import Fault, LimitError, UnreadableError
-from notewright._text.note import decode
-from notewright._text.yaml_read import Node, YamlFault, parse_yaml
+from notewright.errors import Fault, LimitError, UnreadableError
+from notewright.markdown import Node, YamlFault, decode, parse_yaml
 
 _LARGEST_SPEC = 2**20
 Step = str | int

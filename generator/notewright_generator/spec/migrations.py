@@ -11,10 +11,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from notewright._catalog import Field, Surface
-from notewright._errors import suggestion
-from notewright._inputs.tidy import types_of
-from notewright._text.template import as_text, is_blank, slots_of
+from notewright.errors import suggestion
+from notewright.model import Field, Surface, as_text, is_blank, slots_of, types_of
 from notewright_generator.spec.fields import checked_value
 from notewright_generator.spec.inherit import Flat
 from notewright_generator.spec.load import At

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from notewright._catalog import Operation, Use, closed_object
+from notewright.model import Operation, Use, closed_object
 from notewright_generator.spec.fields import STORAGE_KEYWORDS, Declared, declare, without_blanks
 from notewright_generator.spec.load import At
 from notewright_generator.spec.naming import RESERVED_ARGUMENTS

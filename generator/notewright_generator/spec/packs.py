@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from notewright._catalog import Operation, PathRule, Surface, Vocabulary
-from notewright._errors import ConfigError, Fault, SpecError, gather
-from notewright._plugins import Plugins
-from notewright._text.names import fold
+from notewright.errors import ConfigError, Fault, SpecError
+from notewright.markdown import fold
+from notewright.model import Operation, PathRule, Surface, Vocabulary
+from notewright.plugin import Plugins
 from notewright_generator.spec.examples import Case, resolve_case, resolve_input
 from notewright_generator.spec.inherit import Flat, flatten
 from notewright_generator.spec.load import At, SpecFile, load_file, shown_path
@@ -56,9 +56,7 @@ def load_packs(folder: Path, plugins: Plugins) -> list[PackSpec]:
         if each.is_dir() and not each.name.startswith(".") and _spec_files(each, "**/")
     ]
     if faults:
-        raise gather(
-            SpecError, sorted(set(faults), key=lambda f: (f.path, f.line, f.column, f.message))
-        )
+        raise SpecError.of(sorted(set(faults), key=lambda f: (f.path, f.line, f.column, f.message)))
     return packs
 
 

@@ -7,11 +7,19 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import product
 
-from notewright._catalog import Field
-from notewright._errors import ProtectedError
-from notewright._surfaces.paths import slot_text
-from notewright._text.moment import missing_unit, moment_pattern, reads_as_written
-from notewright._text.template import FILTERS, FILTERS_WITH_NUMBER, Slot, parse_template, slots_of
+from notewright.errors import ProtectedError
+from notewright.model import (
+    FILTERS,
+    FILTERS_WITH_NUMBER,
+    Field,
+    Slot,
+    missing_unit,
+    moment_pattern,
+    parse_template,
+    reads_as_written,
+    slot_text,
+    slots_of,
+)
 from notewright_generator.spec.load import At
 
 # Each number with one digit and with two, beside each other number with one and with two.

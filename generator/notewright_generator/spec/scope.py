@@ -6,17 +6,17 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
-from notewright._catalog import Use
-from notewright._errors import ConfigError, suggestion
-from notewright._plugins import Plugins
-from notewright._text.moment import has_tokens
-from notewright._text.template import (
+from notewright.errors import ConfigError, suggestion
+from notewright.model import (
     FILTERS,
     FILTERS_WITH_NUMBER,
     Slot,
     TemplateFault,
+    Use,
+    has_tokens,
     parse_template,
 )
+from notewright.plugin import Plugins
 from notewright_generator.spec.load import At
 from notewright_generator.spec.shape import check_against
 

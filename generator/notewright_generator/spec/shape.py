@@ -8,9 +8,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from notewright._errors import nearest
-from notewright._inputs.validate import located_faults
-from notewright._text.yaml_read import load_yaml
+from notewright.errors import nearest
+from notewright.markdown import load_yaml
+from notewright.model import located_faults
 from notewright_generator.spec.load import At
 
 SPEC_FORMAT = 1

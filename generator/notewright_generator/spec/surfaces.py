@@ -4,11 +4,19 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from notewright._catalog import Body, Field, Operation, Surface, closed_object
-from notewright._inputs.tidy import types_of
-from notewright._surfaces.paths import path_fields
-from notewright._text.names import name_fault
-from notewright._text.template import Slot, parse_template, slots_of
+from notewright.markdown import name_fault
+from notewright.model import (
+    Body,
+    Field,
+    Operation,
+    Slot,
+    Surface,
+    closed_object,
+    parse_template,
+    path_fields,
+    slots_of,
+    types_of,
+)
 from notewright_generator.spec.fields import checked_value, declare, resolve_fields
 from notewright_generator.spec.inherit import Flat
 from notewright_generator.spec.load import At

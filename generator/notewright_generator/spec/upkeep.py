@@ -6,10 +6,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from notewright._catalog import Listing, Superseding, Surface
-from notewright._inputs.tidy import types_of
-from notewright._surfaces.paths import path_fields
-from notewright._text.template import slots_of
+from notewright.model import Listing, Superseding, Surface, path_fields, slots_of, types_of
 from notewright_generator.spec.fields import checked_value
 from notewright_generator.spec.inherit import Flat
 from notewright_generator.spec.load import At

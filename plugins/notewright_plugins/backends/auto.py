@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from notewright._errors import BackendError, NotewrightError
+from notewright.errors import BackendError, NotewrightError
 from notewright.plugin import Backend, Entry, Stat, hookimpl
 from notewright_plugins.backends.file import FileBackend
 from notewright_plugins.backends.obsidian_cli import ObsidianCliBackend

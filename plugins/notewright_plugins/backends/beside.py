@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from notewright._commit.apply import describe_drift
-from notewright._errors import ConfigError, ConflictError, Fault, NotewrightError, gather
-from notewright._inputs.validate import schema_faults
-from notewright._settings_file import expand
-from notewright._text.names import fold
+from notewright._engine.settings_file import expand
+from notewright._storage.apply import describe_drift
+from notewright.errors import ConfigError, ConflictError, Fault, NotewrightError
+from notewright.markdown import fold
+from notewright.model import schema_faults
 from notewright.plugin import Backend, Entry, Stat
 from notewright_plugins.backends.file import FileBackend
 from notewright_plugins.backends.outcome import Outcomes, is_listed
@@ -72,8 +72,12 @@ class BesideFolder(Backend):
 
 
 def drifted(path: str, expected: bytes | None, found: bytes | None) -> NotewrightError:
-    fault = Fault("changed", describe_drift(expected, found), path=path)
-    return gather(ConflictError, [fault], "Nothing was changed. Try again.")
+    return ConflictError.one(
+        "changed",
+        describe_drift(expected, found),
+        path=path,
+        hint="Nothing was changed. Try again.",
+    )
 
 
 def table(properties: Mapping[str, Any], *required: str) -> dict[str, Any]:
@@ -87,12 +91,12 @@ def table(properties: Mapping[str, Any], *required: str) -> dict[str, Any]:
 
 
 def require_fit(values: Any, schema: Mapping[str, Any], place: str, hint: str = "") -> None:
-    from notewright._inputs.tidy import plain_json
+    from notewright.model import plain_json
 
     faults: list[Fault] = []
     plain = plain_json(values, faults)
     if faults := faults or schema_faults(schema, plain, noun="setting"):
-        raise gather(ConfigError, [Fault(f.code, f.message, f.field, place) for f in faults], hint)
+        raise ConfigError.of([Fault(f.code, f.message, f.field, place) for f in faults], hint=hint)
 
 
 def command_for(words: Sequence[str], root: Path) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Mapping
 
-from notewright._errors import BackendError, NotewrightError
+from notewright.errors import BackendError, NotewrightError
 from notewright.plugin import Backend
 
 #: What each path holds; None is no file.

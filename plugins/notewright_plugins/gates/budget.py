@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
 
-from notewright._text.note import Note
+from notewright.markdown import Note
 from notewright.plugin import Draft, Finding, Gate, hookimpl
 
 _LIMIT = {"type": "integer", "minimum": 1}

@@ -8,12 +8,10 @@ from contextlib import suppress
 from difflib import SequenceMatcher
 from typing import Any, ClassVar, cast
 
-from notewright._errors import NotewrightError
-from notewright._planning.view import View, is_note, join
-from notewright._surfaces.stored import loosely
-from notewright._text.names import slug
-from notewright._text.note import Note
-from notewright._text.splice import shared_start
+from notewright._storage.view import View
+from notewright.errors import NotewrightError
+from notewright.markdown import Note, shared_start, slug
+from notewright.model import is_note, join, loosely
 from notewright.plugin import Draft, Finding, Gate, hookimpl
 
 _SMALL_WORDS = re.compile("an?|and|are|as|at|by|for|from|how|in|is|of|on|our|the|to|use|using|with")

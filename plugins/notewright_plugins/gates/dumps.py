@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
-from notewright._text.note import Note
-from notewright._text.splice import line_start, next_line
+from notewright.markdown import Note, line_start, next_line
 from notewright.plugin import Draft, Finding, Gate, hookimpl
 from notewright_plugins.gates.patterns import Span, search, span_at
 

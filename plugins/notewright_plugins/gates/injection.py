@@ -6,9 +6,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
-from notewright._planning.gates import WideRewrite
-from notewright._text.note import Note
-from notewright._text.splice import Splice, line_start, next_line
+from notewright._rules.gates import WideRewrite
+from notewright.markdown import Note, Splice, line_start, next_line
 from notewright.plugin import Draft, Finding, Gate, hookimpl
 from notewright_plugins.gates.patterns import Hit, Span, search, span_at, without_overlaps
 

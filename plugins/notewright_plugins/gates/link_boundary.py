@@ -8,12 +8,10 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any, ClassVar, cast
 
-from notewright._errors import NotewrightError
-from notewright._planning.view import View, is_note, join
-from notewright._text.globs import matches_any
-from notewright._text.links import WIKILINK, Link, wiki_link
-from notewright._text.names import fold
-from notewright._text.note import Note
+from notewright._storage.view import View
+from notewright.errors import NotewrightError
+from notewright.markdown import WIKILINK, Link, Note, fold, wiki_link
+from notewright.model import is_note, join, matches_any
 from notewright.plugin import Draft, Finding, Gate, hookimpl
 
 _FOLDER = {"type": "string", "description": "From where the pack's paths start."}

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, cast
 from notewright.plugin import Draft, Finding, Gate, hookimpl
 
 if TYPE_CHECKING:
-    from notewright._planning.view import View
-    from notewright_plugins.tasks.scan import Task
+    from notewright._storage.view import View
+    from notewright_plugins.packs.tasks.scan import Task
 
 _TICK_IN_OBSIDIAN = "tick it in Obsidian, which writes the next occurrence"
 _END_ON_PURPOSE = "to end the habit, use update_task with recurrence: null"
@@ -35,9 +35,9 @@ class RepeatingTasks(Gate):
     def check(self, draft: Draft) -> Iterator[Finding]:
         if draft.before is None or not ("🔁" in draft.before or "repeat::" in draft.before):
             return
-        from notewright._text.note import Note
-        from notewright_plugins.tasks.scan import tasks_in
-        from notewright_plugins.tasks.settings import TaskSettings
+        from notewright.markdown import Note
+        from notewright_plugins.packs.tasks.scan import tasks_in
+        from notewright_plugins.packs.tasks.settings import TaskSettings
 
         settings = TaskSettings.of(cast("View", draft.vault))
         was_open, was_closed = _habits(tasks_in(Note(draft.path, draft.before), settings))

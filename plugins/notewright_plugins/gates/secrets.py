@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, ClassVar
 
-from notewright._masking import letters, texts_in
+from notewright._rules.masking import letters, texts_in
 from notewright.plugin import Draft, Finding, Gate, hookimpl
 from notewright_plugins.gates.patterns import Hit, search
 

@@ -7,9 +7,7 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import Any, ClassVar
 
-from notewright._text.layout import covers
-from notewright._text.links import WIKILINK
-from notewright._text.note import Note
+from notewright.markdown import WIKILINK, Note, covers
 from notewright.plugin import Draft, Finding, Gate, hookimpl
 
 _LINE = re.compile(r"[^\n]+")

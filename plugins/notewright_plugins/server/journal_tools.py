@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from notewright._catalog import Pack, closed_object
-from notewright._engine import Engine
-from notewright._errors import ProtectedError
+from notewright._engine.engine import Engine
+from notewright.errors import ProtectedError
+from notewright.model import Pack, closed_object
 from notewright_plugins.server.schemas import result_schema
 from notewright_plugins.server.tools import (
     CONTROLS,

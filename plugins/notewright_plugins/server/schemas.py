@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from notewright._catalog import Schema
+from notewright.model import Schema
 
 _ONE_SCHEMA = {"items", "contains", "additionalProperties", "propertyNames"}
 _ONE_SCHEMA |= {"not", "if", "then", "else"}

@@ -8,12 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from notewright._catalog import Pack, closed_object
-from notewright._engine import Engine
-from notewright._errors import BackendError, NotewrightError, NotFoundError, suggestion
-from notewright._masking import mask_error
-from notewright._settings import GIVEN, Restrictions, Settings, vault_root
-from notewright._settings_file import SettingsFile
+from notewright._engine.engine import Engine
+from notewright._engine.settings import GIVEN, Restrictions, Settings, vault_root
+from notewright._engine.settings_file import SettingsFile
+from notewright._rules.masking import mask_error
+from notewright.errors import BackendError, NotewrightError, NotFoundError, suggestion
+from notewright.model import Pack, closed_object
 from notewright_plugins.server.bounds import bounded
 from notewright_plugins.server.journal_tools import batch_tool, history_tool, undo_tool
 from notewright_plugins.server.tools import (

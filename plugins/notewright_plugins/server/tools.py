@@ -6,12 +6,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from notewright._catalog import Operation, Pack, Schema, closed_object
-from notewright._commit.pins import Controls
-from notewright._engine import Engine
-from notewright._errors import Fault, ProtectedError, ValidationError, gather
-from notewright._inputs.tidy import tidy
-from notewright._inputs.validate import schema_faults
+from notewright._engine.engine import Engine
+from notewright._storage.pins import Controls
+from notewright.errors import Fault, ProtectedError, ValidationError
+from notewright.model import Operation, Pack, Schema, closed_object, schema_faults, tidy
 from notewright_plugins.server.bounds import items_that_fit
 from notewright_plugins.server.schemas import compact, portable_names, result_schema
 
@@ -49,7 +47,7 @@ def checked(schema: Schema, arguments: Arguments) -> Arguments:
     faults: list[Fault] = []
     tidied: Arguments = tidy(arguments, schema, faults)
     if faults := faults + schema_faults(schema, tidied):
-        raise gather(ValidationError, faults)
+        raise ValidationError.of(faults)
     return tidied
 
 

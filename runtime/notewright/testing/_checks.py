@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from notewright._backend import CAPABILITIES, Backend, Entry
-from notewright._errors import ConflictError, NotewrightError
-from notewright._planning.view import join
+from notewright.errors import ConflictError, NotewrightError
+from notewright.model._vault_paths import join
+from notewright.plugin._backend import CAPABILITIES, Backend, Entry
 
 _TEXTS = {
     "an empty note": b"",

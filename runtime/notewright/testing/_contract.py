@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from notewright._backend import Backend
+from notewright.plugin._backend import Backend
 from notewright.testing._checks import CHECKS, Check, Scratch
 
 

@@ -11,14 +11,14 @@ from typing import Any
 
 import pytest
 
-from notewright._engine import Engine
-from notewright._errors import NotewrightError
-from notewright._results import RawNote
-from notewright._settings import Settings
-from notewright._text.note import Note
-from notewright._text.properties import set_properties
-from notewright._text.template import is_blank
-from notewright._vault import Vault
+from notewright._engine.engine import Engine
+from notewright._engine.settings import Settings
+from notewright._engine.vault import Vault
+from notewright.errors import NotewrightError
+from notewright.markdown._note import Note
+from notewright.markdown._properties import set_properties
+from notewright.model._template import is_blank
+from notewright.results import RawNote
 from notewright.testing._fixed import CLOCK, FOLDER, PERSONS_PROPERTY, PERSONS_TEXT
 
 _ABOUT_THE_NOTE = ("properties", "text", "body", "contains", "lacks")

@@ -10,9 +10,9 @@ from functools import cache
 import pytest
 
 from notewright import Vault
-from notewright._commit.pins import Controls
-from notewright._engine import Engine
-from notewright._settings import Settings
+from notewright._engine.engine import Engine
+from notewright._engine.settings import Settings
+from notewright._storage.pins import Controls
 from notewright_plugins.backends.mcp.address import Program
 from support import IS_WINE, REPOSITORY
 

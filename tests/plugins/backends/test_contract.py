@@ -2,7 +2,7 @@
 
 import pytest
 
-from notewright._plugins import Plugins
+from notewright.plugin import Plugins
 from notewright.testing import BackendContract
 from notewright.testing._checks import CHECKS, Scratch
 from notewright_plugins.backends.file import FileBackend

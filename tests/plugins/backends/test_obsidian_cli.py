@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from notewright import BackendError, ConfigError
-from notewright._commit.pins import Controls
+from notewright._storage.pins import Controls
 from notewright_plugins.backends.obsidian_cli import ObsidianCliBackend
 from notewright_plugins.backends.obsidian_cli.requests import Request
 from support import snapshot, write_files

@@ -6,10 +6,10 @@ from itertools import count
 import pytest
 
 from notewright import BackendError
-from notewright._commit.commit import Overtaken, commit
-from notewright._commit.journal import Record
-from notewright._commit.recovery import recover
-from notewright._planning.plan import Change
+from notewright._storage.commit import Overtaken, commit
+from notewright._storage.journal import Record
+from notewright._storage.plan import Change
+from notewright._storage.recovery import recover
 from notewright_plugins.backends.file import FileBackend
 from support import snapshot, write_files
 

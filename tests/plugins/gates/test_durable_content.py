@@ -4,8 +4,8 @@ import pytest
 
 from gate_examples import findings, lines
 from notewright import GateError, Vault
-from notewright._planning.gates import _rewrites
-from notewright._text.splice import apply_splices
+from notewright._rules.gates import _rewrites
+from notewright.markdown import apply_splices
 from support import text_of, write_files
 
 LESSON = """\

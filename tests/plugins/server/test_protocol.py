@@ -12,7 +12,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.types import Implementation
 
-from notewright._settings import Settings
+from notewright._engine.settings import Settings
 from notewright_plugins.server.protocol import make_server
 from notewright_plugins.server.toolbox import Toolbox
 from notewright_plugins.server.tools import Tool

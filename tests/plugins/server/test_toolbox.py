@@ -4,8 +4,8 @@ import re
 import jsonschema
 import pytest
 
-from notewright._engine import Engine
-from notewright._settings import Settings
+from notewright._engine.engine import Engine
+from notewright._engine.settings import Settings
 from notewright_plugins.server.schemas import compact, portable_names
 from notewright_plugins.server.toolbox import Toolbox
 from support import snapshot, text_of, write_files

@@ -11,19 +11,16 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from notewright._durable import sync_folder
-from notewright._errors import (
+from notewright.errors import (
     BackendError,
     ConflictError,
-    Fault,
     LimitError,
     NotewrightError,
     ProtectedError,
     UnreadableError,
-    gather,
 )
-from notewright._text.names import fold
-from notewright.plugin import Backend, Entry, Stat, hookimpl
+from notewright.markdown import fold
+from notewright.plugin import Backend, Entry, Stat, hookimpl, sync_folder
 from notewright_plugins.backends.file.disk import InUse
 from notewright_plugins.backends.file.listings import Listings, Times
 from notewright_plugins.backends.file.reading import Reader, patiently
@@ -90,7 +87,7 @@ class FileBackend(Backend):
         real = Path(os.path.realpath(self._disk.native(path)))
         if not real.is_relative_to(root) or real.is_symlink():  # still a link: a loop
             message = "is a symbolic link that leads to nothing in the vault"
-            raise gather(ProtectedError, [Fault("outside", message, path=path)])
+            raise ProtectedError.one("outside", message, path=path)
         return self._disk.in_vault("/".join(real.relative_to(root).parts))
 
     def write(self, path: str, data: bytes, expected: bytes | None) -> None:
@@ -101,7 +98,7 @@ class FileBackend(Backend):
                 return
             native = self._disk.native(path)
             if os.path.exists(native) and not os.access(native, os.W_OK):
-                raise gather(ProtectedError, [Fault("read_only", "is a read-only file", path=path)])
+                raise ProtectedError.one("read_only", "is a read-only file", path=path)
             with self._changing(path, exists_after=True):
                 self._writer.replace(native, data, expected)
 
@@ -206,7 +203,7 @@ def _explaining(path: str, new_path: str | None = None) -> Iterator[None]:
             f"another program saved it as we wrote; one version is beside it, as {error.name!r}"
         )
         hint = "No text was lost. Compare the two, and delete the one that you do not need."
-        raise gather(ConflictError, [Fault("displaced", message, path=path)], hint) from None
+        raise ConflictError.one("displaced", message, path=path, hint=hint) from None
     except OSError as error:
         raise BackendError(f"cannot write {path}: {error.strerror or error}") from error
 
@@ -218,11 +215,11 @@ def _is_same_file(first: str, second: str) -> bool:
 def _unreadable(path: str, error: OSError) -> NotewrightError:
     if error.errno == errno.EFBIG:
         return LimitError(f"{path} cannot be read: {error.strerror}")
-    return gather(UnreadableError, [Fault("read", f"cannot be read: {error.strerror}", path=path)])
+    return UnreadableError.one("read", f"cannot be read: {error.strerror}", path=path)
 
 
 def _conflict(code: str, path: str, what: str) -> NotewrightError:
-    return gather(ConflictError, [Fault(code, what, path=path)], "Nothing was changed. Try again.")
+    return ConflictError.one(code, what, path=path, hint="Nothing was changed. Try again.")
 
 
 @hookimpl

@@ -11,7 +11,7 @@ import os
 import re
 from dataclasses import dataclass, field
 
-from notewright._text.names import shorten
+from notewright.markdown import shorten
 
 _NAME = re.compile(r"\.notewright-(\w{8})-(\w{12})-(\w{12})-(.+)\.aside", re.DOTALL)
 _STEM_BYTES = 80  # some encrypted disks allow only 143 in a name

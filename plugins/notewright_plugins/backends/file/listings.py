@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from notewright._text.names import fold
+from notewright.markdown import fold
 from notewright.plugin import Entry
 
 Names = Mapping[str, Sequence[Entry]]

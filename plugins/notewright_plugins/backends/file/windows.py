@@ -13,8 +13,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from ctypes import wintypes
 
-from notewright._errors import Fault, ProtectedError, gather
-from notewright._text.names import fold
+from notewright.errors import ProtectedError
+from notewright.markdown import fold
 from notewright.plugin import Entry
 from notewright_plugins.backends.file.disk import Disk, Hold, InUse
 
@@ -65,7 +65,7 @@ class WindowsDisk(Disk):
             raise FileNotFoundError(errno.ENOENT, "Windows allows no such name", path)
         native = self.prefix + path.replace("/", "\\")
         if _MAY_BE_AN_ALIAS.search(path) and fold(os.path.realpath(native)) != fold(native):
-            raise gather(ProtectedError, [Fault("alias", "is another file's alias", path=path)])
+            raise ProtectedError.one("alias", "is another file's alias", path=path)
         return native
 
     def entry(self, found: os.DirEntry[str]) -> Entry:

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from notewright._durable import sync_file, sync_folder
+from notewright.plugin import sync_file, sync_folder
 from notewright_plugins.backends.file.aside import Aside, digest, short_name
 from notewright_plugins.backends.file.disk import Disk, Hold, InUse
 from notewright_plugins.backends.file.reading import Reader, patiently

@@ -10,18 +10,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from notewright._backend import incapable
-from notewright._errors import (
+from notewright.errors import (
     BackendError,
-    Fault,
     LimitError,
     NotewrightError,
     UnreadableError,
-    gather,
 )
-from notewright._planning.view import is_hidden, is_note, join
-from notewright._text.names import fold
-from notewright.plugin import Backend, Entry, hookimpl
+from notewright.markdown import fold
+from notewright.model import is_hidden, is_note, join
+from notewright.plugin import Backend, Entry, hookimpl, incapable
 from notewright_plugins.backends import beside
 from notewright_plugins.backends.mcp.address import address_of
 from notewright_plugins.backends.mcp.profile import Profile
@@ -302,7 +299,7 @@ def _words(answer: Answer) -> str:
 
 
 def _unreadable(path: str, reason: str) -> NotewrightError:
-    return gather(UnreadableError, [Fault("read", f"cannot be read: {reason}", path=path)])
+    return UnreadableError.one("read", f"cannot be read: {reason}", path=path)
 
 
 @hookimpl

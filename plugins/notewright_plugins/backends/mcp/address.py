@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from notewright._errors import ConfigError
+from notewright.errors import ConfigError
 from notewright_plugins.backends.beside import command_for
 from notewright_plugins.backends.mcp.profile import Profile, settings_path
 

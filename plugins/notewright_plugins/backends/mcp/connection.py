@@ -29,7 +29,7 @@ from mcp.types import (
     TextContent,
 )
 
-from notewright._errors import BackendError, ConfigError, NotewrightError
+from notewright.errors import BackendError, ConfigError, NotewrightError
 from notewright_plugins.backends.mcp.address import Endpoint, Program
 
 _CLOSING_SECONDS = 10.0  # the SDK asks a server to end, waits, and kills it, within this

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from notewright._errors import ConfigError, Fault, NotewrightError, gather, suggestion
-from notewright._inputs.documents import parse_document
-from notewright._settings import user_folder
-from notewright._settings_file import expand
+from notewright._engine.settings import user_folder
+from notewright._engine.settings_file import expand
+from notewright.errors import ConfigError, Fault, NotewrightError, suggestion
+from notewright.model import parse_document
 from notewright_plugins.backends.beside import TEXT, require_fit, table
 
 _BUILT_IN = Path(__file__).with_name("profiles")
@@ -80,7 +80,7 @@ class Profile:
         require_fit(values, _SCHEMA, str(path))
         tools = {job: Tool(**values.pop(job)) for job in _PLACEHOLDERS if job in values}
         if faults := list(_placeholder_faults(tools, str(path))):
-            raise gather(ConfigError, faults, 'Write a placeholder in quotes: "{path}".')
+            raise ConfigError.of(faults, hint='Write a placeholder in quotes: "{path}".')
         return cls(path.stem, tools, **values)
 
     def tidied(self, path: str) -> str:

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from notewright._errors import BackendError, NotewrightError
+from notewright.errors import BackendError, NotewrightError
 from notewright.plugin import Backend, Entry, hookimpl
 from notewright_plugins.backends import beside
 from notewright_plugins.backends.obsidian_cli.program import (

@@ -15,7 +15,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from notewright._errors import BackendError
+from notewright.errors import BackendError
 
 _OUTPUT_BYTES = 2**20
 _VERSION = re.compile(r"\d+\.\d+\.\d+")

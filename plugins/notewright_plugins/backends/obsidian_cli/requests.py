@@ -15,7 +15,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from notewright._planning.view import is_hidden
+from notewright.model import is_hidden
 
 # Longer command lines have vanished without a word, or hung the app. The rest of the 3,000 bytes
 # that are reported to be safe is for the program's path and the vault's name.

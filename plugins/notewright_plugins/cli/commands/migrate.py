@@ -1,0 +1,94 @@
+"""`notewright migrate`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from notewright.errors import ConfigError, Fault, NotFoundError, suggestion
+from notewright.plugin import hookimpl
+from notewright_plugins.cli.commands.generate import project_of
+from notewright_plugins.cli.output import harmless
+from notewright_plugins.cli.session import Session, shared_options, write_options
+
+if TYPE_CHECKING:
+    from notewright._storage.pins import Controls
+    from notewright.model import Pack
+    from notewright.results import WriteResult
+    from notewright_generator.spec.migrations import Migration
+
+
+def _packs(session: Session, names: Sequence[str]) -> list[tuple[Pack, Mapping[str, Migration]]]:
+    from notewright.model import CATALOG_FILE
+    from notewright_generator.render.catalog import render_catalog
+    from notewright_generator.spec.packs import load_packs
+
+    project = project_of(session)
+    specs = {spec.name: spec for spec in load_packs(project.spec, session.engine.plugins)}
+    for name in names:
+        if name not in specs:
+            raise NotFoundError(f"the project has no pack {name!r}{suggestion(name, specs)}")
+    chosen = [each for each in specs.values() if each.migrations and each.name in (names or specs)]
+    for spec in chosen:
+        # The rules that judge the migrated notes, and the helpers, must be those of the new spec.
+        catalog = project.output / project.package / spec.name / CATALOG_FILE
+        if not catalog.is_file() or catalog.read_text("utf-8") != render_catalog(spec):
+            raise ConfigError(
+                f"the specs of {spec.name} have changed since they were generated",
+                hint="Run `notewright generate` first. Nothing was changed.",
+            )
+    return [(session.engine.packs[spec.name], spec.migrations) for spec in chosen]
+
+
+def _lines(result: WriteResult[Any]) -> Iterator[str]:
+    data = result.data
+    if not data["migrated"]:
+        yield "No surface has `migrations`."
+    verb = "migrated" if result.executed else "to migrate"
+    for each in data["migrated"]:
+        yield f"{each['pack']} {each['surface']}: {each['notes']:,} {verb}"
+    if data["left_alone"]:
+        yield "\nLeft alone:"
+        yield from (f"  {Fault(**fault)}" for fault in data["left_alone"])
+    if data["mentions"]:
+        yield "\nThese still use an old name; change them by hand:"
+        for each in data["mentions"]:
+            found = f"{each['name']} ({each['place']})"
+            yield f"  {Fault('mention', found, path=each['path'], line=each['line'])}"
+    if result.id:
+        yield f"\n{len(result.changes):,} changed. To take it back: notewright undo {result.id}"
+
+
+def _with_reminder(result: WriteResult[Any]) -> WriteResult[Any]:
+    """The list of notes left alone comes before the diffs, where it is easily missed."""
+    if count := len({fault["path"] for fault in result.data["left_alone"]}):
+        reminder = f"{count:,} could not be converted, and will stay as listed under left alone"
+        return replace(result, warnings=(*result.warnings, reminder))
+    return result
+
+
+@click.command(params=[*shared_options(), *write_options()])
+@click.option("--pack", "names", metavar="NAME", multiple=True, help="Only this pack's notes.")
+@click.pass_context
+def migrate(context: click.Context, names: Sequence[str]) -> None:
+    """Bring stored notes up to the specs, by their `migrations`.
+
+    It previews first, writes in one transaction, and can be undone.
+    """
+    from notewright_generator.evolve import migration
+
+    session = Session.of(context)
+    packs = _packs(session, names)
+
+    def run(controls: Controls) -> WriteResult[Any]:
+        return _with_reminder(migration.migrate(session.engine, packs, controls))
+
+    session.write(run, preview_first=True, render=lambda each: harmless("\n".join(_lines(each))))
+
+
+@hookimpl
+def notewright_commands() -> Mapping[str, click.Command]:
+    return {"migrate": migrate}

@@ -1,1 +1,0 @@
-"""Commands that are no pack's operation."""

@@ -1,1 +1,0 @@
-"""Code for the operations that a spec cannot declare."""

@@ -1,0 +1,52 @@
+"""Questions about the whole vault, answered from an index that is brought up to date first."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from notewright._engine.call import Call
+from notewright._index.cache import cached_json
+from notewright.errors import UnreadableError
+from notewright.markdown import Note
+from notewright.model import is_note
+from notewright_plugins.indexes.fulltext import Hit, search
+from notewright_plugins.indexes.graph import load_graph
+from notewright_plugins.indexes.listing import list_files, unread_notes
+from notewright_plugins.indexes.unread import warn_of_unread
+
+__all__ = ["Hit", "linking_notes", "note_facts", "search"]
+
+
+def linking_notes(call: Call, path: str) -> list[str]:
+    """The notes and canvases with a link that leads to `path`, sorted."""
+    return [source for source, _ in load_graph(call).links_to(path)]
+
+
+def note_facts(
+    call: Call,
+    name: str,
+    version: str,
+    extract: Callable[[Note], Any],
+    folders: Sequence[str] = ("",),
+) -> dict[str, Any]:
+    """What `extract` makes of each readable note under `folders`, as JSON values, by sorted path.
+
+    Results are kept under `name` until the note or `version` changes, so `version` must cover
+    all else that `extract` depends on.
+    """
+
+    def row(path: str, data: bytes) -> list[Any]:
+        try:
+            note = Note.from_bytes(path, data)
+        except UnreadableError:
+            return []
+        return [extract(note)]
+
+    listing = list_files(call.plan, folders)
+    paths = [path for path in listing.files if is_note(path)]
+    reading = cached_json(call, f"facts-{name}", version, row, paths, folders)
+    rows = reading.answer
+    not_text = [path for path in rows if not rows[path]]
+    warn_of_unread(call, unread_notes(listing.faults + reading.faults) + not_text)
+    return {path: found[0] for path, found in rows.items() if found}

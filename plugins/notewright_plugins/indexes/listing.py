@@ -1,0 +1,109 @@
+"""The files that Obsidian sees, and what stands in the way of seeing others."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from notewright._storage.view import View
+from notewright.errors import Fault, NotewrightError
+from notewright.markdown import fold
+from notewright.model import is_note
+from notewright_plugins.indexes.canvas import is_canvas
+
+_MOST_NAMED = 5
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Listing:
+    """`files` is sorted."""
+
+    files: list[str]
+    faults: list[Fault]
+
+
+def list_files(view: View, folders: Iterable[str] = ("",)) -> Listing:
+    """Like `view.walk`, but what cannot be listed is a fault, and the walk goes on."""
+    files: list[str] = []
+    faults: list[Fault] = []
+    wanted = set(folders)
+    waiting = [each for each in wanted if not any(is_under(each, other) for other in wanted)]
+    while waiting:
+        folder = waiting.pop()
+        prefix = f"{folder}/" if folder else ""
+        try:
+            entries = view.list_folder(folder)
+        except NotewrightError as error:
+            if not folder:
+                raise
+            faults.append(fault_of(folder, error))
+            continue
+        for name, kind in entries:
+            if name[0] == ".":
+                if name.endswith(".icloud"):
+                    message = "is in iCloud and has not been downloaded"
+                    faults.append(Fault("placeholder", message, path=_shown(prefix + name[1:-7])))
+            elif not name.isascii() and _SURROGATE.search(name):
+                faults.append(Fault("name", "its name is not UTF-8", path=_shown(prefix + name)))
+            elif kind == "file":
+                files.append(prefix + name)
+            elif kind == "folder":
+                waiting.append(prefix + name)
+            else:
+                message = "is a symbolic link, which is not followed"
+                faults.append(Fault("link", message, path=prefix + name))
+    return Listing(sorted(files), faults)
+
+
+def is_under(path: str, folder: str) -> bool:
+    return path.startswith(f"{folder}/") if folder else bool(path)
+
+
+def fault_of(path: str, error: NotewrightError) -> Fault:
+    """Why the file at `path` could not be read."""
+    if error.details:
+        first = error.details[0]
+        return Fault(first.code, first.message, path=path, line=first.line)
+    return Fault(error.code, error.message.removeprefix(path).lstrip(": "), path=path)
+
+
+def unread_notes(faults: Iterable[Fault]) -> list[str]:
+    """The notes and canvases, and the folders that may hold some, that could not be read."""
+    unread = []
+    for fault in faults:
+        path = fault.path or ""
+        # These two come from a listing, which meets attachments too.
+        is_any_file = fault.code in ("placeholder", "name") and "." in path.rpartition("/")[2]
+        is_attachment = is_any_file and not (is_note(path) or is_canvas(path))
+        if fault.code != "link" and not is_attachment:
+            unread.append(path)
+    return unread
+
+
+def first_few(paths: Sequence[str]) -> str:
+    more = len(paths) - _MOST_NAMED
+    return ", ".join(paths[:_MOST_NAMED]) + f" and {more:,} more" * (more > 0)
+
+
+def excluded_by_app(view: View) -> Callable[[str], bool]:
+    """Whether a path is among Obsidian's "Excluded files": each a prefix, or a `/pattern/`."""
+    filters = view.stored.app_settings("app.json").get("userIgnoreFilters")
+    prefixes, patterns = [], []
+    for entry in filters if isinstance(filters, list) else ():
+        text = entry.strip() if isinstance(entry, str) else ""
+        if len(text) > 2 and text[0] == text[-1] == "/":
+            with suppress(re.error):
+                patterns.append(re.compile(text[1:-1], re.IGNORECASE))
+        elif text:
+            prefixes.append(fold(text))
+    if not (prefixes or patterns):
+        return lambda path: False
+    starts = tuple(prefixes)
+    return lambda path: fold(path).startswith(starts) or any(p.search(path) for p in patterns)
+
+
+def _shown(path: str) -> str:
+    return _SURROGATE.sub("\ufffd", path)

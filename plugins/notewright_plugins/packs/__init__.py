@@ -1,0 +1,1 @@
+"""The built-in packs' handlers: what their specs cannot declare."""

@@ -1,0 +1,45 @@
+"""The notes that others start from. Nothing links to them, and that is no fault."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from notewright._engine.call import Call
+from notewright.markdown import fold
+from notewright.model import Pack, is_note, matches_any, parse_template
+
+
+def templates_among(call: Call, paths: Collection[str]) -> set[str]:
+    """Those in Obsidian's template folders, its daily notes' own, and each surface's."""
+    stored = call.plan.stored
+    found = set(filter(stored.is_template, paths)) if stored.template_folders else set()
+    daily = stored.app_settings("daily-notes.json").get("template")
+    daily = fold(_as_note(daily.strip("/ "))) if isinstance(daily, str) else None
+    globs = [glob for pack in call.site.packs.governing for glob in _starts(pack)]
+    # Finding the packs that govern a path is slow, so it is done only where the name fits.
+    endings = tuple(fold(glob.rpartition("*")[2]) for glob in globs)
+    for path in paths:
+        folded = fold(path)
+        if folded == daily or (folded.endswith(endings) and _starts_a_surface(call, path)):
+            found.add(path)
+    return found
+
+
+def _starts_a_surface(call: Call, path: str) -> bool:
+    governors = call.governance.governors(path)
+    return any(matches_any(each.relative(path), _starts(each.pack)) for each in governors)
+
+
+def _starts(pack: Pack) -> list[str]:
+    """Each `start_from` as a glob."""
+    return [
+        _as_note(
+            "".join(piece if isinstance(piece, str) else "*" for piece in parse_template(name))
+        )
+        for surface in pack.surfaces.values()
+        if (name := surface.body.start_from)
+    ]
+
+
+def _as_note(name: str) -> str:
+    return name if is_note(name) else f"{name}.md"

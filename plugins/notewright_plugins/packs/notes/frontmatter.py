@@ -1,0 +1,86 @@
+"""Setting and removing the properties of any note."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from notewright._engine.call import Call
+from notewright._storage.addresses import find_note
+from notewright.markdown import fold, set_properties
+from notewright.model import (
+    DateFault,
+    is_date_time,
+    iso_date,
+    list_from_text,
+    tags_from_text,
+    types_of,
+)
+from notewright_plugins.surfaces.cautions import spelling_warnings, tag_warnings
+
+# Obsidian's own properties are lists whatever a vault's settings say.
+_BUILT_IN_TYPES = {"tags": "tags", "aliases": "aliases", "cssclasses": "multitext"}
+_LIST_TYPES = ("tags", "aliases", "multitext")
+_DATE_TYPES = ("date", "datetime")
+
+
+def set_frontmatter(call: Call) -> None:
+    """Store each value as it is given, except that a list property always gets a list."""
+    note = find_note(call, call.arguments["note"])
+    fields = [field for _, surface in call.governance.surfaces(note) for field in surface.fields]
+    dates = {field.key for field in fields if field.is_date}
+    never_lists = {f.key for f in fields if f.stored and "array" not in types_of(f.schema)}
+    vault_types = _vault_types(call)
+    updates = dict(call.arguments["set"])
+    for key, value in updates.items():
+        kind = vault_types.get(fold(key))
+        if kind is None or value is None:
+            continue
+        if kind in _LIST_TYPES and key not in never_lists:
+            value = updates[key] = _as_list(key, value)
+        if kind in _DATE_TYPES:
+            dates.add(key)
+        wanted, fits = _TYPES[kind]
+        if value != "" and not fits(value):
+            call.warn(f"{key} is {wanted} in this vault, and the value given is not")
+    for warning in (*spelling_warnings(note, updates), *tag_warnings(updates)):
+        call.warn(warning)
+    call.subject = note.path
+    call.plan.put(set_properties(note, updates, dates))
+
+
+def _vault_types(call: Call) -> dict[str, str]:
+    """Each property's type by its folded name. Types that plugins add are left out."""
+    declared = call.plan.stored.app_settings("types.json").get("types")
+    if not isinstance(declared, dict):
+        return _BUILT_IN_TYPES
+    known = {fold(key): kind for key, kind in declared.items() if str(kind) in _TYPES}
+    return known | _BUILT_IN_TYPES
+
+
+def _as_list(key: str, value: object) -> object:
+    if isinstance(value, str):
+        is_words = fold(key) in ("tags", "cssclasses")  # neither can hold a comma; an alias can
+        return tags_from_text(value) if is_words else list_from_text(value)
+    return value if isinstance(value, (list, dict)) else [value]
+
+
+def _is_list(value: object) -> bool:
+    return isinstance(value, list) and not any(isinstance(item, (list, dict)) for item in value)
+
+
+def _is_date(value: object) -> bool:
+    """Obsidian shows a date as a date and time, and the reverse, so either will do for both."""
+    try:
+        return isinstance(value, str) and (is_date_time(value) or iso_date(value) == value)
+    except DateFault:
+        return False
+
+
+_TYPES: dict[str, tuple[str, Callable[[object], bool]]] = {
+    "text": ("text", lambda value: isinstance(value, str)),
+    "number": ("a number", lambda value: type(value) in (int, float)),
+    "checkbox": ("true or false", lambda value: isinstance(value, bool)),
+    "date": ("a date (YYYY-MM-DD)", _is_date),
+    "datetime": ("a date and time (YYYY-MM-DDTHH:MM:SS)", _is_date),
+    **dict.fromkeys(_LIST_TYPES, ("a list of single values", _is_list)),
+}

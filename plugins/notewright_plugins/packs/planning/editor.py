@@ -1,0 +1,219 @@
+"""One call's work on tasks: from its input to checked lines in the plan."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from notewright._engine.call import Call
+from notewright._storage.addresses import find_note, find_path
+from notewright.errors import Fault, GateError, ProtectedError, suggestion
+from notewright.markdown import wikilink
+from notewright.model import is_note
+from notewright_plugins.packs.planning import description
+from notewright_plugins.packs.planning.dependencies import Dependencies
+from notewright_plugins.packs.planning.layout import OWNER_KINDS, Layout
+from notewright_plugins.packs.planning.periods import Period
+from notewright_plugins.packs.planning.refusals import Refusals, invalid
+from notewright_plugins.packs.planning.sheet import Entry, Sheet
+from notewright_plugins.packs.tasks import recurrence
+from notewright_plugins.packs.tasks.line import TaskLine
+from notewright_plugins.packs.tasks.settings import TaskSettings
+
+_PLAIN_FIELDS = ("priority", "start", "scheduled", "due")
+_CLOSED = ("done", "cancelled")
+
+
+class Editor:
+    """Faults are gathered in `refusals`; `finish` raises them, or lays the notes into the plan."""
+
+    def __init__(self, call: Call) -> None:
+        self.call, self.layout, self.refusals = call, Layout(call), Refusals()
+        self.settings = TaskSettings.of(call.plan)
+        self._today = call.context.now.date().isoformat()
+        self._sheets: dict[str, Sheet] = {}
+        self._dependencies = Dependencies(call, self.settings, self.refusals)
+
+    def sheet(self, address: str) -> Sheet:
+        note = find_note(self.call, address)
+        if note.path not in self._sheets:
+            if not self.layout.is_planned(note.path):
+                message = "is archived, a template or outside the planned folders; its tasks stay"
+                raise ProtectedError.one("unplanned", message, path=note.path)
+            self._sheets[note.path] = Sheet(self.call, note, self.settings)
+        return self._sheets[note.path]
+
+    def find(
+        self, sheet: Sheet, address: Mapping[str, Any], field: str, *, closed: bool = False
+    ) -> Entry:
+        context = self.call.context
+        if "line" in address and context.executes and not context.pinned:
+            message = "a task that is addressed by line needs the versions of a preview"
+            hint = "Preview the call, then pass its versions or its token."
+            self.refusals.add("versions", "versions", message, hint)
+        return sheet.find(address, field, closed=closed)
+
+    def new_line(self, sheet: Sheet, given: Mapping[str, Any], field: str) -> TaskLine:
+        """A line for `given`, even a faulty one, so that the rest of the call is checked too."""
+        words = [self._text(given["text"], field) or "?"]
+        if given.get("link", "").strip():
+            with self.refusals.of(f"{field}.link"):
+                owner = self.layout.find_owner(given["link"], OWNER_KINDS, f"{field}.link")
+                words.append(self.link_to(owner.path))
+        for index, address in enumerate(given.get("links", ())):
+            with self.refusals.of(f"{field}.links[{index}]"):
+                words.append(self._link(address, f"{field}.links[{index}]"))
+        links = (link for link in dict.fromkeys(words[1:]) if link not in words[0])
+        line = TaskLine.of(" ".join(["- [ ]", words[0], *links]), dataview=self.settings.dataview)
+        line = description.with_filter(line, self.settings.global_filter)
+        if self.settings.stamps_created:
+            line = line.with_field("created", self._today)
+        line = self._with_fields(sheet, line, given, field)
+        if any(
+            entry.task.state == "open" and entry.line.description == line.description
+            for entry in sheet.entries
+        ):
+            self.call.warn(f"{sheet.path} already has an open task {line.description!r}")
+        return line
+
+    def change(self, sheet: Sheet, entry: Entry, given: Mapping[str, Any], field: str) -> None:
+        line = entry.line
+        if hidden := line.hidden_fields:
+            self.call.warn(
+                f"{sheet.path}:{entry.task.number}: {' '.join(hidden)} counts as text, "
+                "since what follows hides it from the Tasks plugin"
+            )
+        if "text" in given and (text := self._text(given["text"], field)):
+            line = description.with_text(line, text, self.settings.global_filter)
+        line = self._with_fields(sheet, line, given, field)
+        if "blockId" in given:
+            line = self._with_block_id(sheet, line, given["blockId"], f"{field}.blockId")
+        if given.keys() & {"state", "status"}:
+            line = self._with_status(sheet, entry, line, given, field)
+        sheet.change(entry, line)
+
+    def link_to(self, path: str, part: str = "") -> str:
+        target = self.call.plan.resolver.shortest_target(path)
+        if any(char in target for char in "#^[]|\n"):
+            raise invalid("link", path, "no link can lead to a note with this name")
+        return f"[[{target}{part}]]"
+
+    def finish(self) -> list[dict[str, Any]]:
+        """The lines that were added or changed."""
+        for sheet in self._sheets.values():
+            sheet.save()
+        self._dependencies.check()
+        self.refusals.raise_any()
+        return [edit for sheet in self._sheets.values() for edit in sheet.edits()]
+
+    def _text(self, text: str, field: str) -> str | None:
+        if fault := description.text_fault(text.strip()):
+            self.refusals.add("text", f"{field}.text", fault)
+            return None
+        return text.strip()
+
+    def _link(self, address: str, field: str) -> str:
+        link = wikilink(address) or wikilink(f"[[{address}]]")
+        if link is None or not link.target or description.text_fault(f"[[{address}]]"):
+            raise invalid("link", field, f"{address!r} is not the name of a note")
+        path = find_path(self.call, link.target, any_file=True)
+        part = f"#{link.part}" if link.part and is_note(path) else ""
+        return self.link_to(path, part + (f"|{link.text}" if link.text else ""))
+
+    def _with_fields(
+        self, sheet: Sheet, line: TaskLine, given: Mapping[str, Any], field: str
+    ) -> TaskLine:
+        if "size" in given:
+            line = description.with_size(line, given["size"])
+        if "parent" in given:
+            with self.refusals.of(f"{field}.parent"):
+                goal = (given["parent"] or "").strip()
+                link = self._goal_link(sheet, goal, f"{field}.parent") if goal else None
+                line = description.with_parent(line, link)
+        values = {name: given[name] for name in _PLAIN_FIELDS if name in given}
+        if "recurrence" in given:
+            rule = " ".join((given["recurrence"] or "").split())
+            if not rule or recurrence.is_understood(rule):
+                values["recurrence"] = rule or None
+            else:
+                message = f"the Tasks plugin would not follow {rule!r}"
+                hint = f"Rules that it follows: {recurrence.EXAMPLES}."
+                self.refusals.add("recurrence", f"{field}.recurrence", message, hint)
+        values |= self._dependencies.values(line, given, field)
+        for name, value in values.items():
+            line = line.with_field(name, value)
+        return line
+
+    def _with_block_id(self, sheet: Sheet, line: TaskLine, block_id: str, field: str) -> TaskLine:
+        if line.block_id == block_id:
+            return line
+        if line.block_id:
+            raise invalid("id", field, f"the task has ^{line.block_id}, which links may lead to")
+        if block_id.lower() in sheet.note.markdown.blocks:
+            raise invalid("id", field, f"{sheet.path} has a block ^{block_id} already")
+        return line.with_block_id(block_id)
+
+    def _goal_link(self, sheet: Sheet, goal: str, field: str) -> str:
+        """`goal` is an id, or a link to one. It must be in a plan exactly one level up."""
+        period = self.layout.period_of(sheet.path)
+        if period is None or not period.parents:
+            raise invalid("parent", field, "only a goal in a plan below a year's has a parent")
+        plan, _, wanted = goal.strip("↑ []").partition("|")[0].rpartition("#")
+        known = self._goals(period.parents)
+        for path, block_id in known:
+            is_in_plan = not plan or self.call.plan.resolve(plan, sheet.path) == path
+            if is_in_plan and block_id.lower() == wanted.removeprefix("^").lower():
+                return self.link_to(path, f"#^{block_id}")
+        above = " or ".join(parent.name for parent in period.parents)
+        close = suggestion(wanted, (block_id for _, block_id in known))
+        hint = "Give a goal's blockId. One that has none gets it from update_task."
+        raise invalid("parent", field, f"the plan of {above} has no goal {goal!r}{close}", hint)
+
+    def _goals(self, periods: Sequence[Period]) -> list[tuple[str, str]]:
+        paths = map(self.layout.plan_path, periods)
+        return [
+            (path, entry.line.block_id)
+            for path in paths
+            if self.call.plan.read(path) is not None
+            for entry in self.sheet(path).entries
+            if entry.line.block_id
+        ]
+
+    def _with_status(
+        self, sheet: Sheet, entry: Entry, line: TaskLine, given: Mapping[str, Any], field: str
+    ) -> TaskLine:
+        settings, old = self.settings, entry.task.state
+        symbol = self._symbol(given, field)
+        state = settings.state_of(symbol)
+        if state == old:
+            return line.with_symbol(symbol) if "status" in given else line
+        if old == "open" and "recurrence" in line.values:
+            message = f"{line.description!r} repeats, and cannot be ticked or cancelled here"
+            fault = Fault("repeating_tasks.closed", message, field, sheet.path, entry.origin)
+            hint = (
+                "Tick it in Obsidian, which writes the next occurrence. "
+                "To end the habit, also set recurrence to null."
+            )
+            raise GateError.of([fault], hint=hint)
+        if state == "done" and line.values.get("on_completion", "").lower() == "delete":
+            self.call.warn(f"{line.description!r} was kept; only Obsidian deletes a finished task")
+        stamps = {"done": settings.stamps_done, "cancelled": settings.stamps_cancelled}
+        for name in _CLOSED:
+            if name != state or stamps[name]:
+                line = line.with_field(name, self._today if name == state else None)
+        return line.with_symbol(symbol)
+
+    def _symbol(self, given: Mapping[str, Any], field: str) -> str:
+        statuses = self.settings.statuses
+        if "status" not in given:
+            if symbol := self.settings.symbol_for(given["state"]):
+                return symbol
+            message = f"the Tasks settings have no status that means {given['state']}"
+            raise invalid("state", f"{field}.state", message)
+        status: str = given["status"]
+        if status not in statuses or len(status) != 1:
+            message = f"the Tasks settings have only {', '.join(map(repr, statuses))}"
+            raise invalid("status", f"{field}.status", message)
+        if given.get("state", statuses[status]) != statuses[status]:
+            raise invalid("status", f"{field}.status", f"{status!r} does not mean {given['state']}")
+        return status

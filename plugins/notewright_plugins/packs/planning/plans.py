@@ -1,0 +1,156 @@
+"""`plan_period` and `plan_days`."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from notewright._engine.call import Call
+from notewright.markdown import Note
+from notewright.model import render_body
+from notewright_plugins.packs.planning.editor import Editor
+from notewright_plugins.packs.planning.periods import Period, parse_period
+from notewright_plugins.packs.planning.refusals import invalid
+from notewright_plugins.packs.planning.sheet import Sheet
+
+_GOAL_ID_LENGTH = 24
+_Items = Sequence[Mapping[str, Any]]
+
+
+@dataclass(frozen=True)
+class _Planning:
+    """One period's plan in a call. `field` starts the names of its inputs."""
+
+    editor: Editor
+    period: Period
+    sheet: Sheet
+    is_new: bool
+    field: str
+
+    def add_goals(self, goals: _Items) -> list[str]:
+        editor, sheet = self.editor, self.sheet
+        if goals and self.period.kind == "day":
+            editor.refusals.add("goals", "goals", "a day has no goals; give them to its week")
+            return []
+        taken = set(sheet.note.markdown.blocks)
+        lines = []
+        for index, goal in enumerate(goals):
+            line = editor.new_line(sheet, goal, f"goals[{index}]")
+            lines.append(line.with_block_id(_goal_id(goal["text"], taken)))
+            if self.period.parents and not goal.get("parent", "").strip():
+                above = self.period.parents[0].name
+                editor.call.warn(f"the goal {goal['text']!r} has no parent in {above}")
+        if lines:
+            with editor.refusals.of("goals"):
+                sheet.add(lines, self._heading("goals"))
+        return [line.block_id or "" for line in lines]
+
+    def add_ad_hoc(self, tasks: _Items) -> None:
+        lines = []
+        for index, task in enumerate(tasks):
+            field = f"{self.field}ad_hoc[{index}]"
+            given = {**task, "scheduled": self._day(task, field)}
+            lines.append(self.editor.new_line(self.sheet, given, field))
+        if lines:
+            with self.editor.refusals.of(f"{self.field}ad_hoc"):
+                self.sheet.add(lines, self._heading("ad_hoc"))
+
+    def schedule(self, addresses: _Items) -> None:
+        editor = self.editor
+        for index, address in enumerate(addresses):
+            field = f"{self.field}schedule[{index}]"
+            day = self._day(address, field)
+            with editor.refusals.of(field):
+                sheet = editor.sheet(address["note"])
+                entry = editor.find(sheet, address, field)
+                if entry.task.state != "open":
+                    raise invalid("closed", field, f"{entry.line.description!r} is not open")
+                editor.change(sheet, entry, {"scheduled": day}, field)
+
+    def _day(self, given: Mapping[str, Any], field: str) -> str:
+        period = self.period
+        day: str = given.get("date", period.start.isoformat())
+        if not period.holds(day):
+            message = f"{day} is outside {period.name} ({period.start} to {period.end})"
+            self.editor.refusals.add("date", f"{field}.date", message)
+        return day
+
+    def _heading(self, part: str) -> str:
+        return str(self.editor.layout.options_of("planning.plan_period")[part])
+
+
+def plan_period(call: Call) -> dict[str, Any]:
+    arguments, editor = call.arguments, Editor(call)
+    period = parse_period(arguments["period"], call.context.now.date(), "period")
+    planning = _begin(editor, period, "")
+    # Before any line is added, so that text finds the tasks that the caller knows of.
+    planning.schedule(arguments.get("schedule", ()))
+    goal_ids = planning.add_goals(arguments.get("goals", ()))
+    planning.add_ad_hoc(arguments.get("ad_hoc", ()))
+    call.subject = planning.sheet.path
+    return {
+        "plan": planning.sheet.path,
+        "creates": planning.is_new,
+        "content": planning.sheet.note.text,
+        "goalIds": goal_ids,
+        "edits": editor.finish(),
+    }
+
+
+def plan_days(call: Call) -> dict[str, Any]:
+    editor = Editor(call)
+    keys: dict[Period, str] = {}
+    for key in call.arguments["days"]:
+        with editor.refusals.of(f"days.{key}"):
+            period = parse_period(key, call.context.now.date(), f"days.{key}")
+            if period.kind != "day":
+                raise invalid("period", f"days.{key}", f"is a {period.kind}, not a day")
+            if keys.setdefault(period, key) != key:
+                raise invalid("repeated", f"days.{key}", f"is the same day as {keys[period]}")
+    days = []
+    for period, key in sorted(keys.items()):
+        given = call.arguments["days"][key] or {}
+        planning = _begin(editor, period, f"days.{key}.")
+        planning.schedule(given.get("schedule", ()))
+        planning.add_ad_hoc(given.get("ad_hoc", ()))
+        days.append({"date": period.name, "plan": planning.sheet.path, "creates": planning.is_new})
+        call.subject = call.subject or planning.sheet.path
+    return {"days": days, "edits": editor.finish()}
+
+
+def _begin(editor: Editor, period: Period, field: str) -> _Planning:
+    call, path = editor.call, editor.layout.plan_path(period)
+    is_new = call.plan.read(path) is None
+    if is_new:
+        stand_in = _stand_in_template(editor, period)
+        if stand_in:
+            call.plan.put(stand_in)
+        call.delegate(f"write_{period.kind}", {"date": period.start.isoformat()})
+        if stand_in:
+            call.plan.remove(stand_in.path)
+    return _Planning(editor, period, editor.sheet(path), is_new, field)
+
+
+def _stand_in_template(editor: Editor, period: Period) -> Note | None:
+    """The template that `init` would seed, where the vault has none. It is never stored."""
+    call, name = editor.call, editor.layout.template_name(period.kind)
+    for seed in editor.layout.options_of("general.seed_notes").get("notes", ()):
+        if seed["path"] == name and call.plan.read(path := call.locate(seed["path"])) is None:
+            return Note(path, render_body(seed["body"], call.template_values))
+    return None
+
+
+def _goal_id(text: str, taken: set[str]) -> str:
+    """A block id, which can only be ASCII. It is added to `taken`."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    plain = "".join(c for c in letters if not unicodedata.combining(c) and c not in "'’")
+    stem = "-".join(re.findall("[a-z0-9]+", plain)) or "goal"
+    number, suffix = 1, ""
+    while (block_id := stem[: _GOAL_ID_LENGTH - len(suffix)].rstrip("-") + suffix) in taken:
+        number += 1
+        suffix = f"-{number}"
+    taken.add(block_id)
+    return block_id

@@ -1,0 +1,204 @@
+"""A note whose tasks are being added to and changed."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from notewright._engine.call import Call
+from notewright._storage.plan import Plan
+from notewright._storage.view import StoredView, View
+from notewright.errors import AmbiguousError, Fault, NotFoundError, UnreadableError, nearest
+from notewright.markdown import Note, fold
+from notewright_plugins.packs.planning.refusals import invalid
+from notewright_plugins.packs.tasks.fields import signifier_in
+from notewright_plugins.packs.tasks.line import TaskLine
+from notewright_plugins.packs.tasks.lists import place_for_subtask, prefixes_at
+from notewright_plugins.packs.tasks.scan import Task, tasks_in
+from notewright_plugins.packs.tasks.settings import TaskSettings
+from notewright_plugins.sections import own_text as sections
+from notewright_plugins.sections import section_edits
+
+ADDRESSES = ("blockId", "line", "task")
+_CANDIDATES = 20
+_Origins = dict[tuple[str, ...], list[int | None]]
+# For each transaction: a note's path and task lines -> the line that each had when it began.
+_ORIGINS: WeakKeyDictionary[StoredView, _Origins] = WeakKeyDictionary()
+
+
+@dataclass(eq=False)
+class Entry:
+    """A task through a call. `origin` is its line at the preview, `before` its text at the call."""
+
+    task: Task
+    origin: int | None = None
+    before: str | None = None
+
+    @property
+    def line(self) -> TaskLine:
+        return self.task.line
+
+
+class Sheet:
+    def __init__(self, call: Call, note: Note, settings: TaskSettings) -> None:
+        self._call, self._settings = call, settings
+        self.path, self._lines = note.path, note.text.split("\n")
+        self._note: Note | None = note
+        tasks = tasks_in(note, settings)
+        self._first_path = _before_moves(call.plan, note.path) if tasks else note.path
+        self.entries = [
+            Entry(task, origin, task.line.text)
+            for task, origin in zip(tasks, self._origins(note, tasks), strict=True)
+        ]
+
+    @property
+    def note(self) -> Note:
+        if self._note is None:
+            self._note = Note(self.path, "\n".join(self._lines))
+        return self._note
+
+    def find(self, address: Mapping[str, Any], field: str, *, closed: bool = False) -> Entry:
+        """The one task that `address` names. Text finds `closed` tasks only if asked to."""
+        given = [name for name in ADDRESSES if name in address]
+        if len(given) != 1:
+            raise invalid("address", field, f"give exactly one of {', '.join(ADDRESSES)}")
+        kind, wanted = given[0], address[given[0]]
+        field, hint = f"{field}.{kind}", ""
+        if kind == "line":
+            found = [entry for entry in self.entries if entry.origin == wanted]
+            hint = "Lines count from 1 in the file. Read planning_overview again."
+        elif kind == "blockId":
+            found = self._with_id(wanted.strip().removeprefix("^"))
+        elif not wanted.strip():
+            raise invalid("address", field, "is blank")
+        else:
+            matches = self._with_text(wanted)
+            found = [entry for entry in matches if closed or entry.task.state == "open"]
+            if matches and not found:
+                hint = "Only done or cancelled tasks have that text: pass include_closed."
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise AmbiguousError(
+                f"{field}: {len(found)} tasks in {self.path} fit {wanted!r}",
+                hint="Give more of the text, or the line.",
+                details=[
+                    Fault("candidate", e.line.text.strip(), field, self.path, e.origin)
+                    for e in found[:_CANDIDATES]
+                ],
+            )
+        if not hint and (close := nearest(wanted, (e.line.description for e in self.entries), 3)):
+            hint = f"Nearest: {'; '.join(close)}"
+        if self._settings.global_filter:
+            hint = f"Only checkboxes with {self._settings.global_filter} are tasks here. {hint}"
+        message = f"{field}: no {'open ' * (kind == 'task' and not closed)}task fits {wanted!r}"
+        raise NotFoundError.one("task", message, field=field, path=self.path, hint=hint.strip())
+
+    def change(self, entry: Entry, line: TaskLine) -> None:
+        index = entry.task.number - 1
+        self._lines[index] = self._lines[index].replace(entry.line.text, line.text, 1)
+        entry.task = replace(entry.task, line=line, state=self._settings.state_of(line.symbol))
+        self._note = None
+
+    def add(self, lines: Sequence[TaskLine], heading: str = "", level: int = 0) -> None:
+        """At the end of the heading's own text, or of the note."""
+        note, section = self._section(heading, level)
+        position = section_edits.append_point(note, section)
+        lines = list(map(TaskLine.with_prefix, lines, prefixes_at(note, position)))
+        line_above = note.line_at(position - 1)
+        index = sum(task.number <= line_above for task in tasks_in(note, self._settings))
+        added = section_edits.append(note, "\n".join(line.text for line in lines), section)
+        self._adopt(added, index, lines)
+
+    def add_under(self, parent: Entry, lines: Sequence[TaskLine]) -> None:
+        """After all that the parent holds already."""
+        note = self.note
+        uses_tabs = self._call.plan.stored.app_settings("app.json").get("useTab") is not False
+        last, prefixes = place_for_subtask(note, parent.task, tabs=uses_tabs)
+        lines = list(map(TaskLine.with_prefix, lines, prefixes))
+        ending = note.newline.removesuffix("\n")
+        rows = [*self._lines[:last], *(line.text + ending for line in lines), *self._lines[last:]]
+        if last == len(self._lines):  # the note had no final line end
+            rows[last - 1] += ending
+            rows.append("")
+        index = sum(entry.task.number <= last for entry in self.entries)
+        self._adopt(Note(self.path, "\n".join(rows)), index, lines)
+
+    def save(self) -> None:
+        self._call.plan.put(self.note)
+        known = _ORIGINS.setdefault(self._call.plan.stored, {})
+        key = (self._first_path, *(entry.line.text for entry in self.entries))
+        known[key] = [entry.origin for entry in self.entries]
+
+    def edits(self) -> list[dict[str, Any]]:
+        return [
+            {"note": self.path, "line": e.task.number, "before": e.before, "after": e.line.text}
+            for e in self.entries
+            if e.before != e.line.text
+        ]
+
+    def _with_id(self, wanted: str) -> list[Entry]:
+        blocks = [e for e in self.entries if (e.line.block_id or " ").lower() == wanted.lower()]
+        return blocks or [e for e in self.entries if e.line.values.get("id") == wanted]
+
+    def _with_text(self, text: str) -> list[Entry]:
+        wanted = _plain(text)
+        found = [entry for entry in self.entries if wanted in _plain(entry.line.description)]
+        # The text may have been copied from the note, with its checkbox or its fields.
+        is_copied = not found and (signifier_in(text) or TaskLine.parse(text))
+        return [e for e in self.entries if wanted in _plain(e.line.text)] if is_copied else found
+
+    def _section(self, heading: str, level: int) -> tuple[Note, sections.Section]:
+        note = self.note
+        section = sections.find_section(note, heading) if heading else sections.whole_body(note)
+        if section:
+            return note, section
+        self._call.warn(section_edits.missing_section_warning(note, heading))
+        return section_edits.add_section(note, heading, level)
+
+    def _adopt(self, note: Note, index: int, lines: Sequence[TaskLine]) -> None:
+        """Take `note` as the new text, if it reads as the old tasks with `lines` at `index`."""
+        tasks = tasks_in(note, self._settings)
+        expected = [entry.line.text for entry in self.entries]
+        expected[index:index] = (line.text for line in lines)
+        if [task.line.text for task in tasks] != expected:
+            message = "a task added there would not be read as one"
+            hint = "Close the code block or the comment that is open at that place."
+            raise UnreadableError.one("not_a_task", message, path=self.path, hint=hint)
+        self.entries[index:index] = map(Entry, tasks[index : index + len(lines)])
+        for entry, task in zip(self.entries, tasks, strict=True):
+            entry.task = task
+        self._note, self._lines = note, note.text.split("\n")
+
+    def _origins(self, note: Note, tasks: Sequence[Task]) -> Sequence[int | None]:
+        """Earlier operations of the transaction may have moved and reworded the tasks."""
+        view = self._call.plan.stored
+        texts = [task.line.text for task in tasks]
+        if (known := _ORIGINS.get(view, {}).get((self._first_path, *texts))) is not None:
+            return known
+        stored = view.note(self._first_path)
+        old = tasks_in(stored, self._settings) if stored and stored.text != note.text else tasks
+        if [task.line.text for task in old] == texts:
+            return [task.number for task in old]
+        # Another kind of edit changed them: only a line that is the same, and alone, is sure.
+        counts = Counter([*texts, *(task.line.text for task in old)])
+        alone = Counter(texts)
+        numbers = {task.line.text: task.number for task in old}
+        return [
+            numbers.get(text) if (counts[text], alone[text]) == (2, 1) else None for text in texts
+        ]
+
+
+def _before_moves(view: View, path: str) -> str:
+    """Where a note was when the transaction began."""
+    while isinstance(view, Plan) and view.stored.kind_of(path) is None:
+        path = next((c.source for c in view.changes() if c.source and c.path == path), path)
+        view = view.below
+    return path
+
+
+def _plain(text: str) -> str:
+    return " ".join(fold(text).split())

@@ -1,0 +1,58 @@
+"""`add_tasks` and `update_task`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from notewright._engine.call import Call
+from notewright_plugins.packs.planning.description import describe
+from notewright_plugins.packs.planning.editor import Editor
+from notewright_plugins.packs.planning.sheet import Sheet
+from notewright_plugins.packs.tasks.line import TaskLine
+
+
+def add_tasks(call: Call) -> dict[str, Any]:
+    arguments, editor = call.arguments, Editor(call)
+    sheet = editor.sheet(arguments["note"])
+    heading, address = arguments.get("heading", "").strip(), arguments.get("parent")
+    if heading and address is not None:
+        editor.refusals.add("either", "parent", "give a heading or a parent, not both")
+    lines = []
+    for index, given in enumerate(arguments["tasks"]):
+        lines.append(editor.new_line(sheet, given, f"tasks[{index}]"))
+        if address is None and _is_ownerless_in_plan(editor, sheet, lines[-1]):
+            editor.refusals.add(
+                "owner",
+                f"tasks[{index}].links",
+                "a task in a plan needs a link to its project, workstream or area",
+                "Add it to its owner's note, or give it to plan_period as ad_hoc.",
+            )
+    with editor.refusals.of("heading" if address is None else "parent"):
+        if address is None:
+            sheet.add(lines, heading, arguments.get("level", 0))
+        else:
+            sheet.add_under(editor.find(sheet, address, "parent"), lines)
+    call.subject = sheet.path
+    return {"edits": editor.finish()}
+
+
+def update_task(call: Call) -> dict[str, Any]:
+    editor = Editor(call)
+    for index, update in enumerate(call.arguments["updates"]):
+        field = f"updates[{index}]"
+        with editor.refusals.of(field):
+            sheet = editor.sheet(update["note"])
+            call.subject = call.subject or sheet.path
+            reopens = update["set"].get("state") == "open"
+            closed = update.get("include_closed", call.arguments.get("include_closed", reopens))
+            entry = editor.find(sheet, update, field, closed=closed)
+            editor.change(sheet, entry, update["set"], f"{field}.set")
+    return {"edits": editor.finish()}
+
+
+def _is_ownerless_in_plan(editor: Editor, sheet: Sheet, line: TaskLine) -> bool:
+    layout, plan = editor.layout, editor.call.plan
+    if layout.period_of(sheet.path) is None:
+        return False
+    paths = (plan.resolve(target, sheet.path) for target in describe(line, "").links)
+    return not any(path and layout.owner_at(path) for path in paths)

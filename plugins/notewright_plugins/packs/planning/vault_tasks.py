@@ -1,0 +1,68 @@
+"""Every task in the vault, from the index."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from notewright._engine.call import Call
+from notewright.markdown import Note, version_of
+from notewright_plugins.packs.tasks.scan import tasks_in
+from notewright_plugins.packs.tasks.settings import TaskSettings
+
+_FORMAT = 2
+
+
+class Row(NamedTuple):
+    """What it takes to choose a task. Only the chosen ones' `text` is parsed again."""
+
+    number: int
+    text: str
+    state: str
+    scheduled: str | None
+    due: str | None
+    done: str | None
+    id: str | None
+    depends_on: Sequence[str]
+    parent: int | None
+
+
+class VaultTasks(NamedTuple):
+    """`rows` and `versions` are by path, for the notes that have tasks."""
+
+    rows: Mapping[str, Sequence[Row]]
+    versions: Mapping[str, str]
+
+
+def vault_tasks(call: Call, settings: TaskSettings) -> VaultTasks:
+    from notewright_plugins.indexes import note_facts
+
+    extract = partial(_facts, settings)
+    facts = note_facts(call, "tasks", f"{_FORMAT} {settings}", extract)
+    return VaultTasks(
+        {path: list(map(Row._make, found[1])) for path, found in facts.items() if found},
+        {path: found[0] for path, found in facts.items() if found},
+    )
+
+
+def _facts(settings: TaskSettings, note: Note) -> Any:
+    rows = []
+    for task in tasks_in(note, settings):
+        line, values = task.line, task.line.values
+        if not values and line.description in ("", settings.global_filter):
+            continue  # an empty checkbox, as a template leaves it
+        is_undated = values.keys().isdisjoint(("start", "scheduled", "due"))
+        row = Row(
+            task.number,
+            line.text,
+            task.state,
+            settings.date_in_name(note.path) if is_undated else values.get("scheduled"),
+            values.get("due"),
+            values.get("done"),
+            values.get("id"),
+            line.depends_on,
+            task.parent,
+        )
+        rows.append(row)
+    return [version_of(note.text.encode()), rows] if rows else None

@@ -1,0 +1,1 @@
+"""Moving files so that every link to them follows."""

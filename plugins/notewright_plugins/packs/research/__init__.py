@@ -1,0 +1,1 @@
+"""The `research` pack's handlers."""

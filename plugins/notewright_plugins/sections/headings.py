@@ -1,0 +1,98 @@
+"""Which of a note's headings an address names."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from notewright.markdown import fold
+
+if TYPE_CHECKING:
+    from notewright.markdown import Heading
+
+_LEVEL_MARKS = re.compile(r"(#{1,6})[ \t]+")
+_CLOSING_MARKS = re.compile(r"[ \t]#+$")
+_UNSPLIT = re.compile(r"\[\[[^\[\]]*\]\]|\[[^\[\]]*\]\([^()]*\)|`[^`]*`|://\S*")
+_TAG = re.compile(r"(?<!\S)#(?!\d+(?!\S))[^\s#]+")
+_UNSEEN = re.compile(r"%%.*?%%|<!--.*?-->|(?<!\S)\^[A-Za-z0-9-]+$")
+_WIKILINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
+_MARKDOWN_LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
+_EMPHASIS = re.compile(r"\*\*|==|`")
+_EDGE_MARKS = "\ufe0f\u200d\uff1a *_:/"
+
+
+def split_level(address: str) -> tuple[int, str]:
+    """The level that `## Log` gives, or 0, and the rest."""
+    address = address.strip()
+    marks = _LEVEL_MARKS.match(address)
+    level, title = (len(marks[1]), address[marks.end() :]) if marks else (0, address)
+    return level, _CLOSING_MARKS.sub("", title).rstrip()
+
+
+def split_last(title: str) -> tuple[str, str]:
+    """`Tue` and `Log` for `Tue#Log`, or nothing and `title`. A link or code is never split."""
+    masked = _UNSPLIT.sub(lambda found: "x" * len(found[0]), title)
+    position = masked.rfind("#")
+    return title[: max(position, 0)], title[position + 1 :]
+
+
+def matching(headings: Sequence[Heading], address: str) -> list[Heading]:
+    """The headings that fit best: exactly, but for case, as `Parent#Child`, or but for marks."""
+    level, title = split_level(address)
+    candidates = [heading for heading in headings if level in (0, heading.level)]
+
+    def where(fits: Callable[[str], bool]) -> list[Heading]:
+        return [heading for heading in candidates if fits(heading.text)]
+
+    return (
+        where(lambda text: text == title)
+        or where(lambda text: fold(text) == fold(title))
+        or _by_parent(headings, title)
+        or where(lambda text: is_alike(text, title))
+    )
+
+
+def subheadings(headings: Sequence[Heading], parent: Heading) -> list[Heading]:
+    """The headings below `parent`, at any depth."""
+    found = []
+    for heading in headings[headings.index(parent) + 1 :]:
+        if heading.level <= parent.level:
+            break
+        found.append(heading)
+    return found
+
+
+def is_alike(heading: str, title: str) -> bool:
+    """Whether `heading` is `title` but for emphasis, links, tags, an emoji or a last colon."""
+    if fold(heading) == fold(title):
+        return True
+    words = bare(title)
+    if not words or bare(heading) != words:
+        return False
+    # Two headings may differ in nothing but their tags or emoji.
+    has_its_tags = set(_TAG.findall(fold(title))) <= set(_TAG.findall(fold(heading)))
+    return has_its_tags and (_emoji(title) <= _emoji(heading) or not _emoji(heading))
+
+
+def bare(heading: str) -> str:
+    """A heading's words alone. `C`, `C++` and `C#` stay apart."""
+    text = _UNSEEN.sub("", heading)
+    text = _MARKDOWN_LINK.sub(r"\1", _WIKILINK.sub(r"\1", text))
+    text = _EMPHASIS.sub("", _TAG.sub("", text))
+    text = " ".join(text.split())
+    return fold(text.strip(_EDGE_MARKS + "".join(_emoji(text))))
+
+
+def _by_parent(headings: Sequence[Heading], title: str) -> list[Heading]:
+    above, child = split_last(title)
+    found = []
+    if above.strip() and child.strip():
+        for parent in matching(headings, above):
+            found += matching(subheadings(headings, parent), child)
+    return found
+
+
+def _emoji(text: str) -> set[str]:
+    return {char for char in text if unicodedata.category(char) == "So"}

@@ -1,0 +1,1 @@
+"""The write, read and list operations of every surface."""

@@ -1,1 +1,0 @@
-"""The one way to the disk: lock, journal, apply, recover."""

@@ -1,0 +1,1 @@
+"""Settings, packs and transactions: what a `Vault` is made of."""

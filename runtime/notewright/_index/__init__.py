@@ -1,0 +1,1 @@
+"""The cache behind every indexer, kept in step with the vault."""

@@ -1,0 +1,134 @@
+"""The SQLite files that hold the index. Each is a cache: any doubt, and it is made anew."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import zlib
+from collections.abc import Callable
+from contextlib import closing, suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from notewright import markdown
+from notewright._system.durable import private_file
+
+Result = TypeVar("Result")
+
+_WAIT_SECONDS = 30
+_PASSING_TROUBLE = frozenset(
+    (
+        sqlite3.SQLITE_BUSY,
+        sqlite3.SQLITE_CANTOPEN,
+        sqlite3.SQLITE_FULL,
+        sqlite3.SQLITE_LOCKED,
+        sqlite3.SQLITE_PERM,
+    )
+)
+_FILES = (
+    "CREATE TABLE files (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE,"
+    " signature INTEGER, digest BLOB NOT NULL, value TEXT NOT NULL, checksum INTEGER NOT NULL)"
+)
+# Besides SQLite's own errors: text that is not UTF-8, a value of another type, an absurd size.
+_SIGNS_OF_DAMAGE = (sqlite3.Error, ValueError, TypeError, OverflowError, MemoryError)
+_SEAL_NS = 2 * 10**9  # the coarsest time that a disk keeps
+
+
+class Tables(NamedTuple):
+    """An index's tables besides `files`: SQL that makes them, and SQL that fails on damage."""
+
+    creation: tuple[str, ...] = ()
+    checks: tuple[str, ...] = ()
+
+
+def checksum(path: str, value: str) -> int:
+    """Of a row of `files`. SQLite does not notice a changed byte in a value."""
+    return zlib.crc32(str.encode(path + value))
+
+
+def require_intact(path: str, value: str, stored_checksum: int) -> None:
+    """Have the index rebuilt unless this row is as it was written."""
+    if checksum(path, value) != stored_checksum:
+        raise sqlite3.DatabaseError("a row is damaged")
+
+
+def with_database(
+    path: Path, version: str, tables: Tables, work: Callable[[sqlite3.Connection], Result]
+) -> Result:
+    """Run `work` in one transaction; in memory where the file cannot be had."""
+    stamp = zlib.crc32(f"{version} {_code_version()}".encode()) >> 1 or 1
+    for _ in range(2):
+        try:
+            private_file(path)
+            result = _run(path, stamp, tables, work)
+            _seal(path)
+            return result
+        except OSError:
+            break
+        except _SIGNS_OF_DAMAGE as error:  # a fault of our own recurs below, and is raised there
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF in _PASSING_TROUBLE:
+                break
+        # Only now: the error's traceback may hold a cursor, and Windows deletes no open file.
+        for leftover in (f"{path}-journal", path):
+            with suppress(OSError):
+                os.unlink(leftover)
+    return _run(":memory:", stamp, tables, work)
+
+
+def _run(
+    path: Path | str,
+    stamp: int,
+    tables: Tables,
+    work: Callable[[sqlite3.Connection], Result],
+) -> Result:
+    with closing(sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)) as database:
+        database.execute("PRAGMA synchronous = NORMAL")
+        database.execute("PRAGMA temp_store = MEMORY")  # notes' text stays out of /tmp
+        # No other process may change a row between this one's refresh and its question.
+        database.execute("BEGIN IMMEDIATE")
+        (found,) = database.execute("PRAGMA user_version").fetchone()
+        if found == 0:
+            for statement in (_FILES, *tables.creation, f"PRAGMA user_version = {stamp}"):
+                database.execute(statement)
+        elif found != stamp or not _has_schema(database, tables):
+            raise sqlite3.DatabaseError("this index is damaged, or of another version")
+        elif not _is_sealed(path):
+            _check_through(database, tables)
+        result = work(database)
+        database.execute("COMMIT")
+        return result
+
+
+def _has_schema(database: sqlite3.Connection, tables: Tables) -> bool:
+    stored = {sql for (sql,) in database.execute("SELECT sql FROM sqlite_master")}
+    return stored.issuperset((_FILES, *tables.creation))
+
+
+def _seal(path: Path) -> None:
+    """Give the file a round time, which any later write to it will change."""
+    with suppress(OSError):
+        status = path.stat()
+        if excess := status.st_mtime_ns % _SEAL_NS:
+            os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns - excess))
+
+
+def _is_sealed(path: Path | str) -> bool:
+    """False after a crash, or another program's write: only then is a slow check worth while."""
+    return os.stat(path).st_mtime_ns % _SEAL_NS == 0
+
+
+def _check_through(database: sqlite3.Connection, tables: Tables) -> None:
+    if database.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+        raise sqlite3.DatabaseError("the file is damaged")
+    for row in database.execute("SELECT path, value, checksum FROM files"):
+        require_intact(*row)
+    for statement in tables.checks:
+        database.execute(statement)
+
+
+@cache
+def _code_version() -> str:
+    """Changes when the code that reads notes does, so that no upgrade serves old readings."""
+    sources = sorted(Path(markdown.__file__).parent.glob("*.py"))
+    return str(zlib.crc32(b"".join(source.read_bytes() for source in sources)))

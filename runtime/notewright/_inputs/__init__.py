@@ -1,1 +1,0 @@
-"""What a caller sends: tidied, then checked against the operation's schema."""

@@ -1,0 +1,1 @@
+"""The check that every plan passes: protection, schemas and gates."""

@@ -1,0 +1,89 @@
+"""Keeping what the `secrets` gate finds out of diffs, warnings and errors."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from notewright import _limits
+from notewright.errors import NotewrightError, reword
+from notewright.markdown._splice import Splice, apply_splices
+
+if TYPE_CHECKING:
+    from notewright.plugin._registry import Plugins
+
+_MASK = "[secret]"
+_MOST_TEXTS = 10_000
+_SHORTEST_ECHO = 5
+_LONGEST_ECHO = 500
+_PIECE = 10  # this many letters of a secret in a row are hidden; fewer could be any word
+_DEEPEST = 16
+
+
+def mask(plugins: Plugins, text: str) -> str:
+    """Keeps the number of lines."""
+    return _hidden(text, plugins.gate("secrets")._secret_spans(text))
+
+
+def mask_error(plugins: Plugins, error: NotewrightError, given: Any) -> None:
+    """Also hides a secret of the input where it is echoed cut short, escaped or as a slug."""
+    gate = plugins.gate("secrets")
+    pieces: set[str] = set()
+    room = _limits.INPUT_BYTES  # input that is refused for its size is not read to its end
+    for text in islice(texts_in(given), _MOST_TEXTS):
+        text, room = text[:room], max(0, room - len(text))
+        for start, end in gate._secret_spans(text):
+            secret = letters(text[start : min(end, start + _LONGEST_ECHO)])
+            if len(secret) >= _SHORTEST_ECHO:
+                starts = range(max(1, len(secret) - _PIECE + 1))
+                pieces.update(secret[at : at + _PIECE] for at in starts)
+    widths = set(map(len, pieces))
+    reword(error, cache(lambda text: mask(plugins, _hidden(text, _echoes(text, pieces, widths)))))
+
+
+def letters(text: str) -> str:
+    """What is left of `text` in any slug or file name."""
+    return re.sub(r"[^a-z0-9]+", "", text.lower())
+
+
+def texts_in(value: Any, depth: int = 0) -> Iterator[str]:
+    """Each text of an input. A value follows its key, which may be what marks it as a secret."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping) and depth < _DEEPEST:
+        for key, item in value.items():
+            name = key if isinstance(key, str) else ""
+            yield from texts_in(
+                f"{name}: {item}" if isinstance(item, str) else [name, item], depth + 1
+            )
+    elif isinstance(value, (list, tuple)) and depth < _DEEPEST:
+        for item in value:
+            yield from texts_in(item, depth + 1)
+    else:
+        yield ""  # so that counting texts also bounds the walk through input that holds itself
+
+
+def _echoes(text: str, pieces: set[str], widths: set[int]) -> list[tuple[int, int]]:
+    """Where the letters of `text` spell a piece of a secret."""
+    places = [found.start() for found in re.finditer("[A-Za-z0-9]", text)] if pieces else []
+    spelled = "".join(text[place] for place in places).lower()
+    return [
+        (places[at], places[at + width - 1] + 1)
+        for width in widths
+        for at in range(len(places) - width + 1)
+        if spelled[at : at + width] in pieces
+    ]
+
+
+def _hidden(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    joined: list[list[int]] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            joined[-1][1] = max(end, joined[-1][1])
+        else:
+            joined.append([start, end])
+    masks = (Splice(a, b, re.sub(r"[^\r\n]+", _MASK, text[a:b])) for a, b in joined)
+    return apply_splices(text, masks)

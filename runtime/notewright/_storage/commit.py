@@ -1,0 +1,102 @@
+"""Committing a plan: all of its notes, or none. The caller holds the vault's lock."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from notewright._storage.apply import apply_change, require_capabilities, require_state
+from notewright._storage.flag import Unfinished
+from notewright._storage.recovery import Settlement
+from notewright._storage.view import StoredView
+from notewright.errors import BackendError, ConflictError, NotewrightError
+
+if TYPE_CHECKING:
+    from notewright._engine.site import Site
+    from notewright._storage.journal import Record
+    from notewright._storage.plan import Change
+
+
+class Overtaken(Exception):
+    """Another program changed a note after it was planned from. No trace of the write is left."""
+
+    def __init__(self, conflict: ConflictError) -> None:
+        super().__init__(conflict.message)
+        self.conflict = conflict
+
+
+def commit(site: Site, record: Record) -> list[str]:
+    """Returns warnings. After a crash at any point here, `recover` finishes or rolls back."""
+    backend, changes = site.backend, record.changes
+    require_capabilities(backend, changes)
+    old = {path: data for change in changes for path, data in change.old_state.items()}
+    is_atomic = "atomic" in backend.capabilities
+    # One atomic write cannot be half done, so no other writer needs to hear of it.
+    is_divisible = len(old) > 1 or not is_atomic
+    if len(old) > 1:
+        try:
+            require_state(backend, old)
+        except ConflictError as conflict:
+            raise Overtaken(conflict) from None
+    if modes := {c.path: backend.mode_of(c.path) for c in changes if c.after is None}:
+        record = replace(record, modes={p: mode for p, mode in modes.items() if mode is not None})
+    site.journal.begin(record)
+    if not changes:
+        return []
+    started = 0
+    try:
+        if is_divisible:
+            site.flag.hoist(Unfinished.of(record, site.journal.path, is_atomic))
+        for change in changes:
+            started += 1
+            apply_change(backend, change)
+    except BaseException as error:
+        left_a_trace = _abandon(site, record, started, error)
+        if isinstance(error, ConflictError) and not left_a_trace and _has_passed(error):
+            raise Overtaken(error) from None
+        if isinstance(error, OSError):
+            raise BackendError(f"cannot write to {site.root}: {error.strerror}") from error
+        raise
+    try:
+        site.journal.finish(durably=is_divisible)
+        if is_divisible:
+            site.flag.lower()
+    except (NotewrightError, OSError) as error:
+        return [f"the notes are written, and the next call will tidy the journal: {error}"]
+    return []
+
+
+def _has_passed(conflict: ConflictError) -> bool:
+    """Whether a note merely changed. One that is still in use, or was copied, needs a person."""
+    return all(fault.code == "changed" for fault in conflict.details)
+
+
+def _abandon(site: Site, record: Record, started: int, cause: BaseException) -> bool:
+    """Roll back the first `started` changes, and say whether anything of them remains."""
+    try:
+        # A refused change wrote nothing, even if someone else wrote the very same bytes.
+        if isinstance(cause, ConflictError) and not _was_moved(site, record.changes[started - 1]):
+            started -= 1
+        tried = replace(record, changes=record.changes[:started])
+        is_atomic = "atomic" in site.backend.capabilities
+        left = Settlement(site, tried, is_atomic).roll_back()
+        site.flag.lower()
+        site.journal.discard()
+    except (NotewrightError, OSError) as error:
+        if isinstance(cause, Exception):
+            raise BackendError(
+                f"the write failed ({cause}), and so did rolling it back ({error})",
+                hint="Nothing is lost: the next call finishes it or rolls it back.",
+            ) from cause
+        return True
+    if left and isinstance(cause, NotewrightError):
+        cause.hint = f"The write was rolled back, but {'; '.join(left)}."
+    return bool(left)
+
+
+def _was_moved(site: Site, change: Change) -> bool:
+    """Whether a move that met a conflict had got as far as the rename."""
+    view = StoredView(site.backend)
+    if not change.source:
+        return False
+    return view.kind_of(change.source) is None and view.kind_of(change.path) is not None

@@ -1,0 +1,163 @@
+"""A plan: changes laid over a view of the vault. Making one writes nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from notewright import _limits
+from notewright._storage.view import View
+from notewright.errors import CollisionError, LimitError, NotFoundError
+from notewright.markdown._names import fold
+from notewright.markdown._note import Note
+from notewright.model._vault_paths import folders_of, join
+from notewright.plugin._backend import Entry
+from notewright.results import Action
+
+# Why a note changes decides which rules hold: `relink` is a link rewritten by a move, and
+# `granted` is a change to an immutable note that its spec allows.
+Cause = Literal["edit", "relink", "granted"]
+
+
+@dataclass(frozen=True)
+class Change:
+    """A path's bytes before and after. If it was moved, `before` is what `source` held."""
+
+    path: str
+    before: bytes | None
+    after: bytes | None
+    source: str | None = None
+    cause: Cause = "edit"
+
+    @property
+    def action(self) -> Action:
+        if self.source:
+            return "moved"
+        return "created" if self.before is None else "removed" if self.after is None else "updated"
+
+    @property
+    def old_state(self) -> dict[str, bytes | None]:
+        return (
+            {self.source: self.before, self.path: None} if self.source else {self.path: self.before}
+        )
+
+    @property
+    def new_state(self) -> dict[str, bytes | None]:
+        return (
+            {self.source: None, self.path: self.after} if self.source else {self.path: self.after}
+        )
+
+    def reversed(self) -> Change:
+        if self.source:
+            return Change(self.source, self.after, self.before, self.path)
+        return Change(self.path, self.after, self.before)
+
+
+class Plan(View):
+    def __init__(self, below: View) -> None:
+        super().__init__()
+        self.below, self.stored = below, below.stored
+        self._files: dict[str, bytes | None] = {}
+        self._sources: dict[str, str] = {}
+        self._causes: dict[str, Cause] = {}
+        self._added: dict[str, dict[str, list[Entry]]] = {}
+
+    def put(self, note: Note, cause: Cause = "edit") -> None:
+        data = note.text.encode()
+        self.put_bytes(note.path, data, cause)
+        self._notes[note.path] = (data, note)
+
+    def put_bytes(self, path: str, data: bytes, cause: Cause = "edit") -> None:
+        if len(data) > _limits.NOTE_BYTES:
+            raise LimitError(f"{path} would be over {_limits.NOTE_BYTES // 2**20} MiB")
+        if self.read(path) is None:
+            self._add_entries(path)
+        self._files[path] = data
+        if self._causes.get(path) != "edit":
+            self._causes[path] = cause
+
+    def remove(self, path: str) -> None:
+        if self.read(path) is None:
+            raise NotFoundError(f"there is no {path}")
+        self._files[path] = None
+        self._sources.pop(path, None)
+        vars(self).pop("resolver", None)
+
+    def move(self, source: str, target: str) -> None:
+        data = self.read(source)
+        if data is None:
+            raise NotFoundError(f"there is no {source}")
+        if self.read(target) is not None:
+            raise CollisionError.one("exists", "already exists", path=target)
+        origin = self._sources.get(source, source)
+        self.remove(source)
+        self.put_bytes(target, data, self._causes.get(source, "relink"))
+        self._sources[target] = origin
+
+    def apply(self, change: Change) -> None:
+        if change.source:
+            self.move(change.source, change.path)
+        if change.after is None:
+            self.remove(change.path)
+        else:
+            self.put_bytes(change.path, change.after, change.cause)
+
+    def changes(self) -> list[Change]:
+        """The plan as a value: what differs from the view below."""
+        moves = {
+            target: source
+            for target, source in self._sources.items()
+            if self._files[source] is None
+            and self.below.read(source) is not None
+            and self.below.read(target) is None
+        }
+        vacated, changes = set(moves.values()), []
+        for path, after in self._files.items():
+            before = self.below.read(moves.get(path, path))
+            if path in moves or (before != after and path not in vacated):
+                cause = "edit" if after is None else self._causes[path]
+                changes.append(Change(path, before, after, moves.get(path), cause))
+        return changes
+
+    def read(self, path: str) -> bytes | None:
+        return self._files[path] if path in self._files else self.below.read(path)
+
+    def note(self, path: str) -> Note | None:
+        return super().note(path) if path in self._files else self.below.note(path)
+
+    def list_folder(self, folder: str) -> Sequence[Entry]:
+        added = [entry for entries in self._added.get(folder, {}).values() for entry in entries]
+        return self._overlaid(folder, self.below.list_folder(folder), added)
+
+    def entries_named(self, folder: str, name: str) -> Sequence[Entry]:
+        added = self._added.get(folder, {}).get(fold(name), ())
+        return self._overlaid(folder, self.below.entries_named(folder, name), added)
+
+    def planned(self) -> Mapping[str, bytes | None]:
+        return {**self.below.planned(), **self._files}
+
+    def added_names(self) -> set[str]:
+        """Of the files and folders that this plan makes."""
+        return {name for names in self._added.values() for name in names}
+
+    def _overlaid(
+        self, folder: str, below: Sequence[Entry], added: Sequence[Entry]
+    ) -> Sequence[Entry]:
+        if not (self._files and (below or added)):
+            return below
+        entries = dict.fromkeys((*below, *added))
+        return [e for e in entries if self._files.get(join(folder, e.name), b"") is not None]
+
+    def _add_entries(self, path: str) -> None:
+        names = path.split("/")
+        for depth, (folder, name) in enumerate(zip(folders_of(path), names, strict=True), 1):
+            entry = Entry(name, "file" if depth == len(names) else "folder")
+            there = self.kind_of(join(folder, name))
+            if there not in (None, entry.kind):
+                raise CollisionError.one(
+                    "exists", f"is a {there}, not a {entry.kind}", path=join(folder, name)
+                )
+            if there is None:
+                self._added.setdefault(folder, {}).setdefault(fold(name), []).append(entry)
+        vars(self).pop("resolver", None)

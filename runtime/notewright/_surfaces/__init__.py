@@ -1,1 +1,0 @@
-"""Writing, reading and listing the notes of a declared surface."""

@@ -1,0 +1,1 @@
+"""What the runtime asks of the operating system: a lock, syncs, private files and real names."""

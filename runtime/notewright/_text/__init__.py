@@ -1,1 +1,0 @@
-"""Note text: scanning, resolving and splicing. Nothing here does I/O."""

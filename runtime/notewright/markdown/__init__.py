@@ -1,0 +1,72 @@
+"""A note's properties, links and blocks as Obsidian reads them, and exact edits. No I/O."""
+
+from notewright.markdown._layout import Span, covers
+from notewright.markdown._links import WIKILINK, Link, property_link, wiki_link, wikilink
+from notewright.markdown._names import (
+    ILLEGAL_IN_NAME,
+    avoid_device_name,
+    file_name,
+    fold,
+    link_key,
+    name_fault,
+    shorten,
+    slug,
+)
+from notewright.markdown._note import Note, decode, version_of
+from notewright.markdown._properties import rename_property, same_value, set_properties
+from notewright.markdown._resolver import Resolver, heading_key
+from notewright.markdown._scanner import Heading, is_tag_name
+from notewright.markdown._splice import (
+    Splice,
+    apply_splices,
+    line_start,
+    next_line,
+    shared_start,
+    with_newlines,
+)
+from notewright.markdown._yaml_obsidian import parse_frontmatter
+from notewright.markdown._yaml_read import Node, YamlFault, load_yaml, parse_yaml
+from notewright.markdown._yaml_write import Style, entry_lines, flow_entry, inline
+
+__all__ = [
+    "ILLEGAL_IN_NAME",
+    "WIKILINK",
+    "Heading",
+    "Link",
+    "Node",
+    "Note",
+    "Resolver",
+    "Span",
+    "Splice",
+    "Style",
+    "YamlFault",
+    "apply_splices",
+    "avoid_device_name",
+    "covers",
+    "decode",
+    "entry_lines",
+    "file_name",
+    "flow_entry",
+    "fold",
+    "heading_key",
+    "inline",
+    "is_tag_name",
+    "line_start",
+    "link_key",
+    "load_yaml",
+    "name_fault",
+    "next_line",
+    "parse_frontmatter",
+    "parse_yaml",
+    "property_link",
+    "rename_property",
+    "same_value",
+    "set_properties",
+    "shared_start",
+    "shorten",
+    "slug",
+    "version_of",
+    "wiki_link",
+    "wikilink",
+    "with_newlines",
+]

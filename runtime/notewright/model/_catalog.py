@@ -1,0 +1,259 @@
+"""A pack as the generator resolved it: flat, typed, and stored as `catalog.json`."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, Literal
+
+from notewright.errors import ConfigError, NotFoundError, suggestion
+
+CATALOG_FORMAT = 1
+CATALOG_FILE = "catalog.json"
+Schema = Mapping[str, Any]
+
+
+def closed_object(properties: Mapping[str, Any], *required: str) -> dict[str, Any]:
+    """The schema of a map that has these members and no others."""
+    listed = {"required": list(required)} if required else {}
+    return {
+        "type": "object",
+        "properties": dict(properties),
+        **listed,
+        "additionalProperties": False,
+    }
+
+
+@dataclass(frozen=True)
+class Use:
+    """A gate, a merge rule or a handler that a spec names, with its options."""
+
+    name: str
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Field:
+    """`name` is the field in calls, templates and models; `key` is its name in the note."""
+
+    name: str
+    key: str
+    schema: Schema
+    required: bool = False
+    stored: bool = True
+    merge: Use = field(default_factory=lambda: Use("replace"))
+    default: Any = None
+    default_from: Sequence[str] = ()
+    computed: Sequence[str] = ()
+    stamp: Literal["created", "updated"] | None = None
+    sequence: bool = False
+    always: Sequence[Any] = ()
+
+    @property
+    def is_argument(self) -> bool:
+        return not (self.computed or self.stamp or self.sequence or self.schema.get("readOnly"))
+
+    @property
+    def is_date(self) -> bool:
+        items = self.schema.get("items")
+        formats = (self.schema.get("format"), isinstance(items, dict) and items.get("format"))
+        return "date" in formats or "date-time" in formats
+
+
+@dataclass(frozen=True)
+class Body:
+    """`argument` is the input that carries the caller's text; `entry` shapes an append."""
+
+    argument: str = "body"
+    template: str | None = None
+    entry: str | None = None
+    heading: str | None = None
+    start_from: str | None = None
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A section of another note that has a line for each of a surface's notes."""
+
+    note: str
+    headings: Sequence[str]
+    entry: str = "- {link}"
+    link_text: str | None = None
+    full_path: bool = False
+    clip: int | None = None
+    newest_first: bool = False
+    if_missing: Literal["error", "create", "skip"] = "error"
+    hint: str = ""
+    find: str | None = None
+    keep: int | None = None
+    budget: int | None = None
+    overflow: str | None = None
+
+
+@dataclass(frozen=True)
+class Superseding:
+    """The input `by` names an older note, which takes the properties `set` and swaps `tags`."""
+
+    by: str
+    set: Mapping[str, Any]
+    tags: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Surface:
+    """A kind of note. `schema` describes its fields as they are read back."""
+
+    name: str
+    description: str
+    paths: Sequence[str]
+    fields: Sequence[Field]
+    schema: Schema
+    idempotency: str
+    suffix: str = "-{n}"
+    match: Mapping[str, Any] = field(default_factory=dict)
+    body: Body = field(default_factory=Body)
+    gates: Sequence[Use] = ()
+    immutable: bool = False
+    guidance: Sequence[str] = ()
+    listed_in: Sequence[Listing] = ()
+    supersede: Superseding | None = None
+    #: The path fields that tell notes apart, where that is not all of them.
+    identified_by: Sequence[str] = ()
+    #: For each field, the handler that gives its value when the caller does not.
+    found_by: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Operation:
+    """Anything that can be called. `preview_first` is true, false, or the modes that are."""
+
+    name: str
+    kind: Literal["write", "read", "list", "handler"]
+    description: str
+    input: Schema
+    writes: bool = False
+    surface: str | None = None
+    handler: Use | None = None
+    output: Schema | None = None
+    preview_first: bool | Sequence[str] = False
+    gates: Sequence[Use] = ()
+    grants: Sequence[str] = ()
+    needs: Sequence[str] = ()
+    vault_optional: bool = False
+    internal: bool = False
+    terminal: str | None = None
+    guidance: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Words listed in the vault. Each source has a `path`, and `about` if it is prose."""
+
+    sources: Sequence[Mapping[str, str]]
+    always: Sequence[str] = ()
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class PathRule:
+    """Gates for every note under `paths`, whether or not a surface claims it."""
+
+    paths: Sequence[str]
+    gates: Sequence[Use]
+
+
+class Pack:
+    """A generated pack's catalog. Generated helpers load theirs and pass it to `Vault.run`."""
+
+    def __init__(
+        self, catalog: Mapping[str, Any], fingerprint: int = 0, folder: Path | None = None
+    ) -> None:
+        self._catalog = catalog
+        self.fingerprint = fingerprint
+        #: The real folder that the catalog was read from.
+        self.folder = folder
+        self.name: str = catalog["pack"]
+        self.description: str = catalog.get("description", "")
+        self.guidance: Sequence[str] = catalog.get("guidance", ())
+        self.marker: Sequence[str] = catalog.get("marker", ())
+        self.protected: Sequence[str] = catalog.get("protected", ())
+        # Names of handlers, for what a spec cannot declare.
+        self.marker_check: str | None = catalog.get("marker_check")
+        self.protected_by: str | None = catalog.get("protected_by")
+        self.locate: str | None = catalog.get("locate")
+
+    @staticmethod
+    def load(path: str | os.PathLike[str]) -> Pack:
+        """The pack whose `catalog.json` is at `path`."""
+        try:
+            with open(path, "rb") as file:
+                return _parsed(file.read(), Path(path).parent.resolve())
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise ConfigError(
+                f"cannot read the catalog {os.fspath(path)}: {error}",
+                hint="Run `notewright generate`.",
+            ) from None
+
+    @cached_property
+    def surfaces(self) -> Mapping[str, Surface]:
+        return {each["name"]: _surface(each) for each in self._catalog.get("surfaces", ())}
+
+    @cached_property
+    def operations(self) -> Mapping[str, Operation]:
+        return {name: each for name, each in self.all_operations.items() if not each.internal}
+
+    @cached_property
+    def all_operations(self) -> Mapping[str, Operation]:
+        """With the writers that only the pack's own handlers may call."""
+        return {
+            each["name"]: Operation(**_with_uses(each))
+            for each in self._catalog.get("operations", ())
+        }
+
+    @cached_property
+    def vocabularies(self) -> Mapping[str, Vocabulary]:
+        found = self._catalog.get("vocabularies", {})
+        return {name: Vocabulary(**each) for name, each in found.items()}
+
+    @cached_property
+    def rules(self) -> Sequence[PathRule]:
+        return [PathRule(**_with_uses(each)) for each in self._catalog.get("rules", ())]
+
+    def operation(self, name: str) -> Operation:
+        found = self.operations.get(name.replace("-", "_"))
+        if found is None:
+            close = suggestion(name, self.operations)
+            raise NotFoundError(f"the pack {self.name} has no operation {name!r}{close}")
+        return found
+
+
+@lru_cache(maxsize=64)
+def _parsed(data: bytes, folder: Path) -> Pack:
+    catalog = json.loads(data)
+    if catalog["format"] > CATALOG_FORMAT:
+        raise ConfigError(
+            f"the pack {catalog['pack']} has catalog format {catalog['format']}, "
+            f"and this notewright reads up to {CATALOG_FORMAT}",
+            hint="Upgrade notewright.",
+        )
+    return Pack(catalog, hash(data.replace(b"\r\n", b"\n")), folder)
+
+
+def _with_uses(entry: Mapping[str, Any]) -> dict[str, Any]:
+    single = {key: Use(**entry[key]) for key in ("merge", "handler") if key in entry}
+    gates = {"gates": [Use(**gate) for gate in entry["gates"]]} if "gates" in entry else {}
+    return {**entry, **single, **gates}
+
+
+def _surface(entry: Mapping[str, Any]) -> Surface:
+    parts = {
+        "fields": [Field(**_with_uses(each)) for each in entry["fields"]],
+        "body": Body(**entry.get("body", {})),
+        "listed_in": [Listing(**each) for each in entry.get("listed_in", ())],
+        "supersede": Superseding(**entry["supersede"]) if "supersede" in entry else None,
+    }
+    return Surface(**{**_with_uses(entry), **parts})

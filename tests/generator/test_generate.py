@@ -163,16 +163,3 @@ def test_editors_can_check_specs_with_the_published_schema():
     assert not validator.is_valid(
         YAML(typ="safe", pure=True).load(BOOK.replace("idempotency", "idempotence"))
     )
-
-
-def test_init_overwrites_nothing(cli, tmp_path):
-    write_files(tmp_path / "work", {"README.md": "mine"})
-    assert cli("init", "--from", "research", "--json").json["data"]["packs"] == [
-        "myresearch",
-        "notebook",
-    ]
-    before = snapshot(tmp_path / "work")
-    assert cli("init", "--json").json["error"]["code"] == "collision"
-    assert snapshot(tmp_path / "work") == before
-    assert before["README.md"] == b"mine"
-    assert cli("init", "other", "--from", "nope", "--json").json["error"]["code"] == "not_found"

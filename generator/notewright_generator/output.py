@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from notewright._engine.provenance import MANIFEST, without_record
 from notewright.errors import CollisionError, Fault
+from notewright_generator.render import SPEC_SCHEMA
 from notewright_generator.render.text import NOTICE
 from notewright_generator.spec.load import shown_path
+
+_NOTICE_WITHIN = 2000  # characters from a file's start
 
 
 @dataclass(frozen=True)
@@ -29,42 +32,59 @@ class Difference:
 
 
 def compare(folder: Path, files: Mapping[str, str]) -> Difference:
+    """How `folder` differs from `files`, which maps paths under it to their wanted text."""
     present = set(_files_under(folder))
-    owned = {
-        f"{path.removesuffix(MANIFEST)}{line}"
-        for path in present
-        if path.endswith(f"/{MANIFEST}")
-        for line in (*_text(folder / path).splitlines(), MANIFEST)
-    }
+    owned = _listed_in_manifests(folder, present)
     differing = {path for path in present & files.keys() if _text(folder / path) != files[path]}
-    # Outside a manifest, a file is known by its notice; it can be rewritten, but never removed.
-    unowned = (present - files.keys() | differing) - owned
-    noticed = {path for path in unowned if NOTICE in _text(folder / path)[:2000]}
-    foreign = unowned - (noticed & differing) - {"spec.schema.json"}
     reworded = {path for path in differing if _differs_only_in_record(folder / path, files[path])}
+    unwanted = present - files.keys()
+    # Outside a manifest, a file is known by its notice; it can be rewritten, but never removed.
+    in_the_way = {path for path in differing - owned if not _has_notice(folder / path)}
+    foreign = (unwanted - owned) | in_the_way
     return Difference(
         missing=sorted(files.keys() - present),
         changed=sorted(differing - reworded),
-        orphaned=sorted(present & owned - files.keys()),
-        foreign=sorted(foreign),
+        orphaned=sorted(unwanted & owned),
+        foreign=sorted(foreign - {SPEC_SCHEMA}),
         reworded=sorted(reworded),
     )
 
 
 def update(folder: Path, files: Mapping[str, str], difference: Difference) -> None:
-    if in_the_way := [path for path in difference.foreign if path in files]:
-        faults = [
-            Fault("foreign", "was not generated, and is in the way", path=shown_path(folder / p))
-            for p in in_the_way
-        ]
+    """Make `folder` hold `files`. If a foreign file is in the way, nothing is written."""
+    faults = []
+    for path in difference.foreign:
+        if path in files:
+            message = "was not generated, and is in the way"
+            faults.append(Fault("foreign", message, path=shown_path(folder / path)))
+    if faults:
         raise CollisionError.of(faults, hint="Move it away. Nothing was written.")
     # Manifests go last, so that a run that is cut short still knows its own files.
-    for path in sorted(difference.orphaned, key=lambda each: each.endswith(MANIFEST)):
+    for path in sorted(difference.orphaned, key=_is_manifest):
         _remove(folder, folder / path)
     outdated = (*difference.missing, *difference.changed, *difference.reworded)
-    for path in sorted(outdated, key=lambda each: each.endswith(MANIFEST)):
+    for path in sorted(outdated, key=_is_manifest):
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(files[path].encode())
+
+
+def _is_manifest(path: str) -> bool:
+    return path.endswith(f"/{MANIFEST}")
+
+
+def _listed_in_manifests(folder: Path, present: Iterable[str]) -> set[str]:
+    """The paths that were generated once, with the manifests that say so."""
+    listed = set()
+    for manifest in filter(_is_manifest, present):
+        listed.add(manifest)
+        pack_folder = manifest.removesuffix(MANIFEST)
+        for line in _text(folder / manifest).splitlines():
+            listed.add(pack_folder + line)
+    return listed
+
+
+def _has_notice(path: Path) -> bool:
+    return NOTICE in _text(path)[:_NOTICE_WITHIN]
 
 
 def _differs_only_in_record(path: Path, wanted: str) -> bool:
@@ -73,10 +93,13 @@ def _differs_only_in_record(path: Path, wanted: str) -> bool:
 
 def _files_under(folder: Path) -> Iterator[str]:
     for parent, folders, names in os.walk(folder):
-        folders[:] = [
-            name for name in folders if name != "__pycache__" and not name.startswith(".")
-        ]
-        yield from ((Path(parent) / name).relative_to(folder).as_posix() for name in names)
+        folders[:] = filter(_may_hold_output, folders)
+        for name in names:
+            yield Path(parent, name).relative_to(folder).as_posix()
+
+
+def _may_hold_output(folder_name: str) -> bool:
+    return folder_name != "__pycache__" and not folder_name.startswith(".")
 
 
 def _text(path: Path) -> str:
@@ -85,12 +108,11 @@ def _text(path: Path) -> str:
 
 
 def _remove(folder: Path, path: Path) -> None:
+    """Remove a file, its compiled forms, and the folders below `folder` that this empties."""
     path.unlink()
     for compiled in path.parent.glob(f"__pycache__/{path.stem}.*.pyc"):
         compiled.unlink()
-    for emptied in (
-        path.parent / "__pycache__",
-        *path.parents[: len(path.relative_to(folder).parents) - 1],
-    ):
-        with suppress(OSError):
+    parents = [parent for parent in path.parents if folder in parent.parents]
+    for emptied in (path.parent / "__pycache__", *parents):
+        with suppress(OSError):  # it still holds something
             emptied.rmdir()

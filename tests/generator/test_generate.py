@@ -7,11 +7,14 @@ import jsonschema
 import pytest
 from ruamel.yaml import YAML
 
+from notewright_generator.render import formatter
 from sample_specs import BOOK, DAILY, FILM
 from support import NOTEWRIGHT, REPOSITORY, snapshot, text_of, write_files
 
 PACK = "generated/own_packs/shelf"
-HOSTILE = '"""; raise SystemExit(7) #\\\n\'\'\' {x} {{ y }} \u2028\u202e \\N{DASH} `|` --> "'
+HOSTILE = (
+    '"""; raise SystemExit(7) #\\\n\'\'\' {x} {{ y }} {% z %} \u2028\u202e \\N{DASH} `|` --> "'
+)
 
 
 def run_generated_tests(project, *flags):
@@ -40,6 +43,55 @@ def test_output_depends_on_the_specs_meaning_alone(make_project):
         [*NOTEWRIGHT, "generate", "--check"], cwd=project, env=os.environ | {"PYTHONHASHSEED": "7"}
     )
     assert done.returncode == 0
+
+
+FORMATTER_SETTINGS = {
+    "pyproject.toml": '[tool.ruff]\nline-length = 40\n[tool.ruff.format]\nquote-style = "single"\n'
+    "[tool.black]\nline-length = 40\n",
+    "ruff.toml": 'line-length = 50\nexclude = ["*.py"]\n[lint.isort]\nforce-single-line = true\n',
+    ".gitignore": "*.py\n",
+}
+
+
+def test_output_is_the_same_from_any_working_folder(tmp_path):
+    elsewhere = tmp_path / ".venv/elsewhere"  # under a name that ruff passes over
+    write_files(elsewhere, FORMATTER_SETTINGS | {"pydantic/__init__.txt": ""})
+    before = snapshot(elsewhere)
+    # Even with the temporary folder among those settings, and ruff's own variables set.
+    variables = {"TMPDIR": str(elsewhere), "RUFF_OUTPUT_FILE": str(elsewhere / "report")}
+
+    done = subprocess.run(
+        [*NOTEWRIGHT, "generate", "--check", "--project", REPOSITORY],
+        cwd=elsewhere,
+        env=os.environ | variables,
+        capture_output=True,
+        text=True,
+    )
+
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert snapshot(elsewhere) == before
+
+
+def test_nothing_is_written_when_the_formatter_cannot_run(make_project, cli, monkeypatch):
+    project = make_project({"book.yaml": BOOK}, check=False)
+    before = snapshot(project)
+    monkeypatch.setattr(formatter, "find_ruff_bin", lambda: str(project / "no-ruff"))
+
+    error = cli("generate", "--project", project, "--json").json["error"]
+
+    assert (error["code"], snapshot(project)) == ("config", before)
+    assert "ruff" in error["message"]
+
+
+def test_a_skill_that_would_be_too_long_gives_each_operation_one_line(make_project):
+    specs = {}
+    for number in range(90):
+        specs[f"{number}.yaml"] = BOOK.replace("surface: book", f"surface: book{number}")
+
+    skill = text_of(make_project(specs) / PACK / "SKILL.md")
+
+    assert skill.count("\n") < 500
+    assert "\n- `write_book69`: A book that I have read." in skill
 
 
 def test_check_fails_on_a_changed_missing_or_orphaned_file(make_project, cli):

@@ -83,14 +83,8 @@ class SyncInput(TypedDict):
 
 
 DetectOutput = DetectData
-
-
 LoadOutput = LoadData
-
-
 RecallOutput = RecallData
-
-
 SyncOutput = SyncData
 
 
@@ -162,10 +156,7 @@ def read_decision(
 
 
 def list_decision(
-    vault: Vault,
-    *,
-    limit: int | None = None,
-    offset: int | None = None,
+    vault: Vault, *, limit: int | None = None, offset: int | None = None
 ) -> ReadResult[list[Decision | RawNote]]:
     """List the decision notes, in order of path.
 
@@ -233,18 +224,12 @@ def read_session(
         path: The note's path, instead of the fields.
     """
     return vault.run(
-        _PACK,
-        "read_session",
-        {"title": title, "date": date, "path": path},
-        model=Session,
+        _PACK, "read_session", {"title": title, "date": date, "path": path}, model=Session
     )
 
 
 def list_session(
-    vault: Vault,
-    *,
-    limit: int | None = None,
-    offset: int | None = None,
+    vault: Vault, *, limit: int | None = None, offset: int | None = None
 ) -> ReadResult[list[Session | RawNote]]:
     """List the session notes, in order of path.
 
@@ -303,10 +288,7 @@ def write_topic(
 
 
 def read_topic(
-    vault: Vault,
-    *,
-    title: str | None = None,
-    path: str | None = None,
+    vault: Vault, *, title: str | None = None, path: str | None = None
 ) -> ReadResult[Topic | RawNote]:
     """Read one topic note by title, or by its path.
 
@@ -317,10 +299,7 @@ def read_topic(
 
 
 def list_topic(
-    vault: Vault,
-    *,
-    limit: int | None = None,
-    offset: int | None = None,
+    vault: Vault, *, limit: int | None = None, offset: int | None = None
 ) -> ReadResult[list[Topic | RawNote]]:
     """List the topic notes, in order of path.
 

@@ -56,10 +56,7 @@ def test_decision_is_written_at_its_path_and_reads_back(trial: Trial) -> None:
         data={"path": "brain/decisions/0001-alpha-title.md"},
     )
     trial.call(
-        list_decision,
-        {},
-        typed=True,
-        data=[{"path": "brain/decisions/0001-alpha-title.md"}],
+        list_decision, {}, typed=True, data=[{"path": "brain/decisions/0001-alpha-title.md"}]
     )
 
 
@@ -93,7 +90,7 @@ def test_decision_takes_the_next_number(trial: Trial) -> None:
                 "contains": ["- First text.", "A person wrote this."],
                 "properties": {"added by hand": "kept"},
                 "lacks": "- Second text.",
-            },
+            }
         },
     )
 
@@ -110,9 +107,7 @@ def test_decision_is_guarded_by_link_boundary(trial: Trial) -> None:
 def test_decision_is_guarded_by_bullets(trial: Trial) -> None:
     trial.given({"brain/vault-brain.md": "---\ntype: brain-index\n---\n# Brain\n"})
     trial.call(
-        write_decision,
-        {**_DECISION, "body": "\nThis is a paragraph of prose.\n"},
-        gate="bullets",
+        write_decision, {**_DECISION, "body": "\nThis is a paragraph of prose.\n"}, gate="bullets"
     )
 
 
@@ -140,9 +135,7 @@ def test_decision_is_guarded_by_budget(trial: Trial) -> None:
 def test_decision_is_listed(trial: Trial) -> None:
     trial.given({"brain/vault-brain.md": "---\ntype: brain-index\n---\n# Brain\n"})
     trial.call(
-        write_decision,
-        _DECISION,
-        notes={"brain/vault-brain.md": {"contains": "0001-alpha-title"}},
+        write_decision, _DECISION, notes={"brain/vault-brain.md": {"contains": "0001-alpha-title"}}
     )
 
 
@@ -182,10 +175,7 @@ def test_session_is_written_at_its_path_and_reads_back(trial: Trial) -> None:
         data={"path": "brain/sessions/2031-01-09-alpha-title.md"},
     )
     trial.call(
-        list_session,
-        {},
-        typed=True,
-        data=[{"path": "brain/sessions/2031-01-09-alpha-title.md"}],
+        list_session, {}, typed=True, data=[{"path": "brain/sessions/2031-01-09-alpha-title.md"}]
     )
 
 
@@ -254,9 +244,7 @@ def test_session_is_guarded_by_link_boundary(trial: Trial) -> None:
 def test_session_is_guarded_by_bullets(trial: Trial) -> None:
     trial.given({"brain/vault-brain.md": "---\ntype: brain-index\n---\n# Brain\n"})
     trial.call(
-        write_session,
-        {**_SESSION, "body": "\nThis is a paragraph of prose.\n"},
-        gate="bullets",
+        write_session, {**_SESSION, "body": "\nThis is a paragraph of prose.\n"}, gate="bullets"
     )
 
 
@@ -377,9 +365,7 @@ def test_topic_merges_summary_by_replace(trial: Trial) -> None:
     trial.given({"brain/vault-brain.md": "---\ntype: brain-index\n---\n# Brain\n"})
     trial.call(write_topic, _TOPIC)
     trial.call(
-        write_topic,
-        {**_TOPIC, "summary": "Beta summary"},
-        properties={"summary": "Beta summary"},
+        write_topic, {**_TOPIC, "summary": "Beta summary"}, properties={"summary": "Beta summary"}
     )
 
 
@@ -406,19 +392,13 @@ def test_topic_merges_aliases_by_union(trial: Trial) -> None:
 def test_topic_is_guarded_by_link_boundary(trial: Trial) -> None:
     trial.given({"brain/vault-brain.md": "---\ntype: brain-index\n---\n# Brain\n"})
     trial.call(
-        write_topic,
-        {**_TOPIC, "body": "- See [[Elsewhere/A document]].\n"},
-        gate="link_boundary",
+        write_topic, {**_TOPIC, "body": "- See [[Elsewhere/A document]].\n"}, gate="link_boundary"
     )
 
 
 def test_topic_is_guarded_by_bullets(trial: Trial) -> None:
     trial.given({"brain/vault-brain.md": "---\ntype: brain-index\n---\n# Brain\n"})
-    trial.call(
-        write_topic,
-        {**_TOPIC, "body": "\nThis is a paragraph of prose.\n"},
-        gate="bullets",
-    )
+    trial.call(write_topic, {**_TOPIC, "body": "\nThis is a paragraph of prose.\n"}, gate="bullets")
 
 
 def test_topic_is_guarded_by_secrets(trial: Trial) -> None:
@@ -450,8 +430,7 @@ def test_topic_is_listed(trial: Trial) -> None:
 def test_decision_example_retires_the_decision_that_it_supersedes(trial: Trial) -> None:
     trial.given({"brain/vault-brain.md": "---\ntype: brain-index\n---\n# Brain\n"})
     trial.call(
-        write_decision,
-        {"title": "Job queue", "summary": "Use Redis.", "body": "- It is there."},
+        write_decision, {"title": "Job queue", "summary": "Use Redis.", "body": "- It is there."}
     )
     trial.call(
         write_decision,
@@ -468,8 +447,8 @@ def test_decision_example_retires_the_decision_that_it_supersedes(trial: Trial) 
                     "status": "superseded",
                     "superseded_by": "[[0002-job-queue]]",
                     "tags": ["brain-decision", "brain/adr", "decision/superseded"],
-                },
-            },
+                }
+            }
         },
     )
 
@@ -498,7 +477,7 @@ def test_session_example_turns_a_link_that_leaves_the_brain_into_code(trial: Tri
         {
             "brain/vault-brain.md": "---\ntype: brain-index\n---\n# Brain\n",
             "Architecture.md": "How it works.\n",
-        },
+        }
     )
     trial.call(
         write_session,
@@ -518,7 +497,7 @@ def test_topic_example_refuses_a_near_duplicate(trial: Trial) -> None:
         {
             "brain/vault-brain.md": "---\ntype: brain-index\n---\n# Brain\n",
             "brain/topics/auth-flow.md": "- Tokens last an hour.\n",
-        },
+        }
     )
     trial.call(
         write_topic,
@@ -553,7 +532,7 @@ def test_recall_example_keeps_the_docs_apart_from_the_brain(trial: Trial) -> Non
             "brain/vault-brain.md": "---\ntype: brain-index\n---\n# Brain\n",
             "brain/topics/cache.md": "- The cache is cold.\n",
             "Design.md": "The cache is shared.\n",
-        },
+        }
     )
     trial.call(recall, {"query": "cache", "scope": "docs"}, data={"hits": [{"path": "Design.md"}]})
 
@@ -574,6 +553,6 @@ def test_sync_example_names_a_topic_that_recurs(trial: Trial) -> None:
             "brain/sessions/2031-01-01-a.md": "---\ntopics: [Caching]\n---\n",
             "brain/sessions/2031-01-02-b.md": "- Slow [[caching]].\n",
             "brain/sessions/2031-01-03-c.md": "- More on #topic/caching\n",
-        },
+        }
     )
     trial.call(sync, {}, data={"synthesize": [{"topic": "caching", "sessions": 3}]})

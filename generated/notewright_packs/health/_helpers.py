@@ -107,7 +107,9 @@ class AuditData(TypedDict):
 
 
 class AuditInput(TypedDict):
-    checks: NotRequired[list[Literal["orphans", "broken_links", "broken_anchors", "stubs", "stale", "tags"]]]
+    checks: NotRequired[
+        list[Literal["orphans", "broken_links", "broken_anchors", "stubs", "stale", "tags"]]
+    ]
     exclude: NotRequired[list[str]]
     stub_words: int
     stale_days: int
@@ -120,7 +122,9 @@ AuditOutput = AuditData
 def audit(
     vault: Vault,
     *,
-    checks: Sequence[Literal["orphans", "broken_links", "broken_anchors", "stubs", "stale", "tags"]] | Literal["orphans", "broken_links", "broken_anchors", "stubs", "stale", "tags"] | None = None,
+    checks: Sequence[Literal["orphans", "broken_links", "broken_anchors", "stubs", "stale", "tags"]]
+    | Literal["orphans", "broken_links", "broken_anchors", "stubs", "stale", "tags"]
+    | None = None,
     exclude: Sequence[str] | str | None = None,
     stub_words: int | None = None,
     stale_days: int | None = None,

@@ -33,7 +33,7 @@ def test_audit_example_takes_no_alias_for_a_target(trial: Trial) -> None:
             "broken_links": {
                 "count": 1,
                 "items": [{"target": "Bike", "suggestion": "[[Bicycle|Bike]]"}],
-            },
+            }
         },
     )
 

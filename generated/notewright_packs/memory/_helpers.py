@@ -58,8 +58,6 @@ class StatusInput(TypedDict):
 
 
 RecallOutput = RecallData
-
-
 StatusOutput = StatusData
 
 
@@ -130,10 +128,7 @@ def read_memory(
 
 
 def list_memory(
-    vault: Vault,
-    *,
-    limit: int | None = None,
-    offset: int | None = None,
+    vault: Vault, *, limit: int | None = None, offset: int | None = None
 ) -> ReadResult[list[Memory | RawNote]]:
     """List the memory notes, in order of path.
 
@@ -209,11 +204,7 @@ def init(
 
 
 def recall(
-    vault: Vault,
-    *,
-    query: str,
-    project: str | None = None,
-    widen: bool | None = None,
+    vault: Vault, *, query: str, project: str | None = None, widen: bool | None = None
 ) -> ReadResult[RecallData]:
     """The project's index and its 3 best notes for a query, as leads to verify.
 
@@ -223,10 +214,7 @@ def recall(
         widen: Look in other projects too.
     """
     return vault.run(
-        _PACK,
-        "recall",
-        {"query": query, "project": project, "widen": widen},
-        model=None,
+        _PACK, "recall", {"query": query, "project": project, "widen": widen}, model=None
     )
 
 

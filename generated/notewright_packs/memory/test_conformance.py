@@ -91,9 +91,7 @@ def test_memory_takes_the_mode_replace(trial: Trial) -> None:
 def test_memory_is_guarded_by_exclusion(trial: Trial) -> None:
     trial.given({"atlas/index.md": "---\ntype: memory-index\n---\n# atlas\n"})
     trial.call(
-        persist,
-        {**_MEMORY, "body": "- It was fixed in commit 3f9a2c1.\n"},
-        gate="exclusion",
+        persist, {**_MEMORY, "body": "- It was fixed in commit 3f9a2c1.\n"}, gate="exclusion"
     )
 
 
@@ -112,9 +110,7 @@ def test_memory_is_guarded_by_dumps(trial: Trial) -> None:
 def test_memory_is_guarded_by_secrets(trial: Trial) -> None:
     trial.given({"atlas/index.md": "---\ntype: memory-index\n---\n# atlas\n"})
     trial.call(
-        persist,
-        {**_MEMORY, "body": "- The database password: Tr0ub4dor-h0rse\n"},
-        gate="secrets",
+        persist, {**_MEMORY, "body": "- The database password: Tr0ub4dor-h0rse\n"}, gate="secrets"
     )
 
 
@@ -146,18 +142,20 @@ def test_memory_example_lists_the_note_in_the_projects_index(trial: Trial) -> No
         path="atlas/patterns/retry-with-jitter.md",
         notes={
             "atlas/index.md": {
-                "contains": "- [[atlas/patterns/retry-with-jitter|Retry with jitter]]: Every client needs it.",
-            },
+                "contains": "- [[atlas/patterns/retry-with-jitter|Retry with jitter]]: Every client needs it."
+            }
         },
     )
 
 
-def test_memory_example_takes_the_same_title_in_another_category_for_the_same_topic(trial: Trial) -> None:
+def test_memory_example_takes_the_same_title_in_another_category_for_the_same_topic(
+    trial: Trial,
+) -> None:
     trial.given(
         {
             "atlas/index.md": "---\ntype: memory-index\n---\n# atlas\n",
             "atlas/notes/Retry with jitter.md": "It spreads the load.\n",
-        },
+        }
     )
     trial.call(
         persist,
@@ -195,7 +193,7 @@ def test_forget_example_takes_the_note_out_of_the_index(trial: Trial) -> None:
 
 def test_init_example_links_the_root_index(trial: Trial) -> None:
     trial.given(
-        {"atlas/index.md": "---\ntype: memory-index\n---\n# atlas\n", "index.md": "Mine.\n"},
+        {"atlas/index.md": "---\ntype: memory-index\n---\n# atlas\n", "index.md": "Mine.\n"}
     )
     trial.call(
         init,
@@ -211,20 +209,20 @@ def test_recall_example_flags_a_path_that_is_gone(trial: Trial) -> None:
         {
             "atlas/index.md": "---\ntype: memory-index\n---\n# atlas\n",
             "atlas/notes/retries.md": "Retries are in `src/gone/retry.py`.\n",
-        },
+        }
     )
     trial.call(
         recall,
         {"query": "retries", "project": "atlas"},
         data={
-            "notes": [{"path": "atlas/notes/retries.md", "missing_paths": ["src/gone/retry.py"]}],
+            "notes": [{"path": "atlas/notes/retries.md", "missing_paths": ["src/gone/retry.py"]}]
         },
     )
 
 
 def test_status_example_counts_the_notes(trial: Trial) -> None:
     trial.given(
-        {"atlas/index.md": "---\ntype: memory-index\n---\n# atlas\n", "atlas/notes/a.md": "A.\n"},
+        {"atlas/index.md": "---\ntype: memory-index\n---\n# atlas\n", "atlas/notes/a.md": "A.\n"}
     )
     trial.call(
         status,

@@ -95,14 +95,8 @@ class TrashNoteInput(TypedDict):
 
 
 BacklinksOutput = BacklinksData
-
-
 MoveNoteOutput = MoveNoteData
-
-
 ReadNoteOutput = ReadNoteData
-
-
 SearchOutput = SearchData
 
 

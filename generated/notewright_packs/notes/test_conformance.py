@@ -8,11 +8,7 @@ from . import backlinks, edit_note, move_note, read_note, search, set_frontmatte
 
 def test_backlinks_example_counts_links_outside_code(trial: Trial) -> None:
     trial.given({"Tea.md": "", "a.md": "# A\n\nSee [[tea]], [it](Tea.md) and `[[Tea]]`.\n"})
-    trial.call(
-        backlinks,
-        {"note": "Tea"},
-        data={"hits": [{"path": "a.md", "line": 3, "count": 2}]},
-    )
+    trial.call(backlinks, {"note": "Tea"}, data={"hits": [{"path": "a.md", "line": 3, "count": 2}]})
 
 
 def test_edit_note_example_appends_under_a_heading(trial: Trial) -> None:
@@ -27,9 +23,7 @@ def test_edit_note_example_appends_under_a_heading(trial: Trial) -> None:
 def test_edit_note_example_refuses_text_that_occurs_twice(trial: Trial) -> None:
     trial.given({"a.md": "tea and tea\n"})
     trial.call(
-        edit_note,
-        {"note": "a.md", "edits": [{"old": "tea", "new": "cake"}]},
-        error="ambiguous",
+        edit_note, {"note": "a.md", "edits": [{"old": "tea", "new": "cake"}]}, error="ambiguous"
     )
 
 
@@ -50,9 +44,7 @@ def test_move_note_example_never_overwrites(trial: Trial) -> None:
 
 
 def test_read_note_example_resolves_links(trial: Trial) -> None:
-    trial.given(
-        {"a/Tea.md": "---\nwith: \"[[Cake]]\"\n---\n#drink [[Nowhere]]\n", "b/Cake.md": ""},
-    )
+    trial.given({"a/Tea.md": '---\nwith: "[[Cake]]"\n---\n#drink [[Nowhere]]\n', "b/Cake.md": ""})
     trial.call(
         read_note,
         {"note": "tea"},
@@ -86,12 +78,10 @@ def test_search_example_filters_by_tag_and_property(trial: Trial) -> None:
         {
             "a.md": "---\nstatus: open\n---\n#drink/tea\n",
             "b.md": "---\nstatus: done\n---\n#drink/tea\n",
-        },
+        }
     )
     trial.call(
-        search,
-        {"tag": "drink", "where": {"status": "open"}},
-        data={"hits": [{"path": "a.md"}]},
+        search, {"tag": "drink", "where": {"status": "open"}}, data={"hits": [{"path": "a.md"}]}
     )
 
 
@@ -116,10 +106,5 @@ def test_set_frontmatter_example_tags_are_a_list(trial: Trial) -> None:
 def test_trash_note_example_warns_of_links(trial: Trial) -> None:
     trial.given({"a.md": "x\n", "b.md": "[[a]]\n"})
     trial.call(
-        trash_note,
-        {"note": "a"},
-        action="moved",
-        path=".trash/a.md",
-        warning="b.md",
-        text="x\n",
+        trash_note, {"note": "a"}, action="moved", path=".trash/a.md", warning="b.md", text="x\n"
     )

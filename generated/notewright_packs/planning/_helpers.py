@@ -371,17 +371,9 @@ class UpdateTaskInput(TypedDict):
 
 
 AddTasksOutput = AddTasksData
-
-
 PlanDaysOutput = PlanDaysData
-
-
 PlanPeriodOutput = PlanPeriodData
-
-
 PlanningOverviewOutput = PlanningOverviewData
-
-
 UpdateTaskOutput = UpdateTaskData
 
 
@@ -413,10 +405,7 @@ def create_area(
 
 
 def read_area(
-    vault: Vault,
-    *,
-    name: str | None = None,
-    path: str | None = None,
+    vault: Vault, *, name: str | None = None, path: str | None = None
 ) -> ReadResult[Area | RawNote]:
     """Read one area note by name, or by its path.
 
@@ -427,10 +416,7 @@ def read_area(
 
 
 def list_area(
-    vault: Vault,
-    *,
-    limit: int | None = None,
-    offset: int | None = None,
+    vault: Vault, *, limit: int | None = None, offset: int | None = None
 ) -> ReadResult[list[Area | RawNote]]:
     """List the area notes, in order of path.
 
@@ -442,10 +428,7 @@ def list_area(
 
 
 def read_day(
-    vault: Vault,
-    *,
-    date: datetime.date | str | None = None,
-    path: str | None = None,
+    vault: Vault, *, date: datetime.date | str | None = None, path: str | None = None
 ) -> ReadResult[Day | RawNote]:
     """Read one day note by date, or by its path.
 
@@ -456,10 +439,7 @@ def read_day(
 
 
 def list_day(
-    vault: Vault,
-    *,
-    limit: int | None = None,
-    offset: int | None = None,
+    vault: Vault, *, limit: int | None = None, offset: int | None = None
 ) -> ReadResult[list[Day | RawNote]]:
     """List the day notes, in order of path.
 
@@ -471,10 +451,7 @@ def list_day(
 
 
 def read_inbox(
-    vault: Vault,
-    *,
-    title: str | None = None,
-    path: str | None = None,
+    vault: Vault, *, title: str | None = None, path: str | None = None
 ) -> ReadResult[Inbox | RawNote]:
     """Read one inbox note by title, or by its path.
 
@@ -485,10 +462,7 @@ def read_inbox(
 
 
 def list_inbox(
-    vault: Vault,
-    *,
-    limit: int | None = None,
-    offset: int | None = None,
+    vault: Vault, *, limit: int | None = None, offset: int | None = None
 ) -> ReadResult[list[Inbox | RawNote]]:
     """List the inbox notes, in order of path.
 
@@ -500,10 +474,7 @@ def list_inbox(
 
 
 def read_month(
-    vault: Vault,
-    *,
-    date: datetime.date | str | None = None,
-    path: str | None = None,
+    vault: Vault, *, date: datetime.date | str | None = None, path: str | None = None
 ) -> ReadResult[Month | RawNote]:
     """Read one month note by date, or by its path.
 
@@ -514,10 +485,7 @@ def read_month(
 
 
 def list_month(
-    vault: Vault,
-    *,
-    limit: int | None = None,
-    offset: int | None = None,
+    vault: Vault, *, limit: int | None = None, offset: int | None = None
 ) -> ReadResult[list[Month | RawNote]]:
     """List the month notes, in order of path.
 
@@ -566,10 +534,7 @@ def create_project(
 
 
 def read_project(
-    vault: Vault,
-    *,
-    name: str | None = None,
-    path: str | None = None,
+    vault: Vault, *, name: str | None = None, path: str | None = None
 ) -> ReadResult[Project | RawNote]:
     """Read one project note by name, or by its path.
 
@@ -580,10 +545,7 @@ def read_project(
 
 
 def list_project(
-    vault: Vault,
-    *,
-    limit: int | None = None,
-    offset: int | None = None,
+    vault: Vault, *, limit: int | None = None, offset: int | None = None
 ) -> ReadResult[list[Project | RawNote]]:
     """List the project notes, in order of path.
 
@@ -595,10 +557,7 @@ def list_project(
 
 
 def read_quarter(
-    vault: Vault,
-    *,
-    date: datetime.date | str | None = None,
-    path: str | None = None,
+    vault: Vault, *, date: datetime.date | str | None = None, path: str | None = None
 ) -> ReadResult[Quarter | RawNote]:
     """Read one quarter note by date, or by its path.
 
@@ -609,10 +568,7 @@ def read_quarter(
 
 
 def list_quarter(
-    vault: Vault,
-    *,
-    limit: int | None = None,
-    offset: int | None = None,
+    vault: Vault, *, limit: int | None = None, offset: int | None = None
 ) -> ReadResult[list[Quarter | RawNote]]:
     """List the quarter notes, in order of path.
 
@@ -624,10 +580,7 @@ def list_quarter(
 
 
 def read_week(
-    vault: Vault,
-    *,
-    date: datetime.date | str | None = None,
-    path: str | None = None,
+    vault: Vault, *, date: datetime.date | str | None = None, path: str | None = None
 ) -> ReadResult[Week | RawNote]:
     """Read one week note by date, or by its path.
 
@@ -638,10 +591,7 @@ def read_week(
 
 
 def list_week(
-    vault: Vault,
-    *,
-    limit: int | None = None,
-    offset: int | None = None,
+    vault: Vault, *, limit: int | None = None, offset: int | None = None
 ) -> ReadResult[list[Week | RawNote]]:
     """List the week notes, in order of path.
 
@@ -653,11 +603,7 @@ def list_week(
 
 
 def read_workstream(
-    vault: Vault,
-    *,
-    project: str | None = None,
-    name: str | None = None,
-    path: str | None = None,
+    vault: Vault, *, project: str | None = None, name: str | None = None, path: str | None = None
 ) -> ReadResult[Workstream | RawNote]:
     """Read one workstream note by project, name, or by its path.
 
@@ -665,18 +611,12 @@ def read_workstream(
         path: The note's path, instead of the fields.
     """
     return vault.run(
-        _PACK,
-        "read_workstream",
-        {"project": project, "name": name, "path": path},
-        model=Workstream,
+        _PACK, "read_workstream", {"project": project, "name": name, "path": path}, model=Workstream
     )
 
 
 def list_workstream(
-    vault: Vault,
-    *,
-    limit: int | None = None,
-    offset: int | None = None,
+    vault: Vault, *, limit: int | None = None, offset: int | None = None
 ) -> ReadResult[list[Workstream | RawNote]]:
     """List the workstream notes, in order of path.
 
@@ -684,19 +624,11 @@ def list_workstream(
         limit: The most notes to return.
         offset: How many to pass over first.
     """
-    return vault.run(
-        _PACK,
-        "list_workstream",
-        {"limit": limit, "offset": offset},
-        model=Workstream,
-    )
+    return vault.run(_PACK, "list_workstream", {"limit": limit, "offset": offset}, model=Workstream)
 
 
 def read_year(
-    vault: Vault,
-    *,
-    date: datetime.date | str | None = None,
-    path: str | None = None,
+    vault: Vault, *, date: datetime.date | str | None = None, path: str | None = None
 ) -> ReadResult[Year | RawNote]:
     """Read one year note by date, or by its path.
 
@@ -707,10 +639,7 @@ def read_year(
 
 
 def list_year(
-    vault: Vault,
-    *,
-    limit: int | None = None,
-    offset: int | None = None,
+    vault: Vault, *, limit: int | None = None, offset: int | None = None
 ) -> ReadResult[list[Year | RawNote]]:
     """List the year notes, in order of path.
 
@@ -882,13 +811,7 @@ def init(
     unless `execute` is true.
     """
     return vault.run(
-        _PACK,
-        "init",
-        {},
-        execute=execute,
-        versions=versions,
-        token=token,
-        request_id=request_id,
+        _PACK, "init", {}, execute=execute, versions=versions, token=token, request_id=request_id
     )
 
 

@@ -66,9 +66,7 @@ def test_area_is_guarded_by_secrets(trial: Trial) -> None:
 
 def test_area_is_guarded_by_scripts(trial: Trial) -> None:
     trial.call(
-        create_area,
-        {**_AREA, "description": "- Today is <% tp.date.now() %>\n"},
-        gate="scripts",
+        create_area, {**_AREA, "description": "- Today is <% tp.date.now() %>\n"}, gate="scripts"
     )
 
 
@@ -88,12 +86,7 @@ def test_project_is_written_at_its_path_and_reads_back(trial: Trial) -> None:
         typed=True,
         data={"path": "1.Projects/Alpha name/Alpha name.md"},
     )
-    trial.call(
-        list_project,
-        {},
-        typed=True,
-        data=[{"path": "1.Projects/Alpha name/Alpha name.md"}],
-    )
+    trial.call(list_project, {}, typed=True, data=[{"path": "1.Projects/Alpha name/Alpha name.md"}])
 
 
 def test_project_requires_name(trial: Trial) -> None:
@@ -136,7 +129,7 @@ def test_add_tasks_example_writes_the_fields_in_the_order_of_the_plugin(trial: T
                     "priority": "high",
                     "id": "wall",
                     "blockedBy": ["paint"],
-                },
+                }
             ],
             "heading": "Tasks",
         },
@@ -216,7 +209,7 @@ def test_plan_days_example_schedules_a_task_and_makes_both_plans(trial: Trial) -
             "days": {
                 "2031-01-10": {"schedule": [{"note": "Home", "task": "sweep"}]},
                 "2031-01-11": {},
-            },
+            }
         },
         notes={
             "2.Areas/Home.md": {"text": "- [ ] Sweep ⏳ 2031-01-10\n"},
@@ -233,7 +226,7 @@ def test_plan_period_example_ties_a_goal_to_its_parent(trial: Trial) -> None:
         {
             "period": "2031-Q1",
             "goals": [
-                {"text": "Run 10 km", "link": "Health", "size": "M", "parent": "run-a-marathon"},
+                {"text": "Run 10 km", "link": "Health", "size": "M", "parent": "run-a-marathon"}
             ],
         },
         path="Plans/Quarterly/2031-Q1.md",
@@ -254,8 +247,8 @@ def test_plan_period_example_refuses_a_date_outside_the_period(trial: Trial) -> 
 def test_planning_overview_example_lists_the_week_and_the_overdue(trial: Trial) -> None:
     trial.given(
         {
-            "2.Areas/Home.md": "- [ ] Fix the gate #M ⏳ 2031-01-08\n- [ ] Sweep ⏳ 2030-12-30\n- [ ] Paint ⏳ 2031-02-01\n",
-        },
+            "2.Areas/Home.md": "- [ ] Fix the gate #M ⏳ 2031-01-08\n- [ ] Sweep ⏳ 2030-12-30\n- [ ] Paint ⏳ 2031-02-01\n"
+        }
     )
     trial.call(
         planning_overview,
@@ -268,7 +261,7 @@ def test_planning_overview_example_lists_the_week_and_the_overdue(trial: Trial) 
                     "size": "M",
                     "slipped": True,
                     "owner": {"area": "Home"},
-                },
+                }
             ],
             "overdue": [{"text": "Sweep"}],
             "load": {"open": 3, "done": 0},

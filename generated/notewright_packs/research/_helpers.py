@@ -49,7 +49,9 @@ class InitInput(TypedDict):
 
 class PromoteInput(TypedDict):
     note: str
-    surface: NotRequired[Literal["fact", "event", "decision", "insight", "research", "digest", "person", "project"]]
+    surface: NotRequired[
+        Literal["fact", "event", "decision", "insight", "research", "digest", "person", "project"]
+    ]
     fields: NotRequired[dict[str, Any]]
 
 
@@ -61,8 +63,6 @@ class SuggestLinksInput(TypedDict):
 
 
 ConventionsOutput = ConventionsData
-
-
 SuggestLinksOutput = SuggestLinksData
 
 
@@ -137,10 +137,7 @@ def read_decision(
 
 
 def list_decision(
-    vault: Vault,
-    *,
-    limit: int | None = None,
-    offset: int | None = None,
+    vault: Vault, *, limit: int | None = None, offset: int | None = None
 ) -> ReadResult[list[Decision | RawNote]]:
     """List the decision notes, in order of path.
 
@@ -227,10 +224,7 @@ def read_digest(
 
 
 def list_digest(
-    vault: Vault,
-    *,
-    limit: int | None = None,
-    offset: int | None = None,
+    vault: Vault, *, limit: int | None = None, offset: int | None = None
 ) -> ReadResult[list[Digest | RawNote]]:
     """List the digest notes, in order of path.
 
@@ -246,7 +240,9 @@ def write_event(
     *,
     title: str,
     event_date: datetime.date | str,
-    event_type: Literal["meeting", "incident", "release", "decision", "announcement", "conversation", "other"],
+    event_type: Literal[
+        "meeting", "incident", "release", "decision", "announcement", "conversation", "other"
+    ],
     tags: Sequence[str] | str | None = None,
     source_skill: str | None = None,
     confidence: int | None = None,
@@ -298,18 +294,12 @@ def read_event(
         path: The note's path, instead of the fields.
     """
     return vault.run(
-        _PACK,
-        "read_event",
-        {"title": title, "event_date": event_date, "path": path},
-        model=Event,
+        _PACK, "read_event", {"title": title, "event_date": event_date, "path": path}, model=Event
     )
 
 
 def list_event(
-    vault: Vault,
-    *,
-    limit: int | None = None,
-    offset: int | None = None,
+    vault: Vault, *, limit: int | None = None, offset: int | None = None
 ) -> ReadResult[list[Event | RawNote]]:
     """List the event notes, in order of path.
 
@@ -388,18 +378,12 @@ def read_fact(
         path: The note's path, instead of the fields.
     """
     return vault.run(
-        _PACK,
-        "read_fact",
-        {"entity": entity, "predicate": predicate, "path": path},
-        model=Fact,
+        _PACK, "read_fact", {"entity": entity, "predicate": predicate, "path": path}, model=Fact
     )
 
 
 def list_fact(
-    vault: Vault,
-    *,
-    limit: int | None = None,
-    offset: int | None = None,
+    vault: Vault, *, limit: int | None = None, offset: int | None = None
 ) -> ReadResult[list[Fact | RawNote]]:
     """List the fact notes, in order of path.
 
@@ -421,7 +405,10 @@ def stage_to_inbox(
     confidence: int | None = None,
     source_url: Sequence[str] | str | None = None,
     reason: str | None = None,
-    suggested_surface: Literal["fact", "event", "decision", "insight", "research", "digest", "person", "project"] | None = None,
+    suggested_surface: Literal[
+        "fact", "event", "decision", "insight", "research", "digest", "person", "project"
+    ]
+    | None = None,
     suggested_path: str | None = None,
     body: str | None = None,
     execute: bool | None = None,
@@ -484,10 +471,7 @@ def read_inbox(
 
 
 def list_inbox(
-    vault: Vault,
-    *,
-    limit: int | None = None,
-    offset: int | None = None,
+    vault: Vault, *, limit: int | None = None, offset: int | None = None
 ) -> ReadResult[list[Inbox | RawNote]]:
     """List the inbox notes, in order of path.
 
@@ -545,10 +529,7 @@ def write_insight(
 
 
 def read_insight(
-    vault: Vault,
-    *,
-    title: str | None = None,
-    path: str | None = None,
+    vault: Vault, *, title: str | None = None, path: str | None = None
 ) -> ReadResult[Insight | RawNote]:
     """Read one insight note by title, or by its path.
 
@@ -559,10 +540,7 @@ def read_insight(
 
 
 def list_insight(
-    vault: Vault,
-    *,
-    limit: int | None = None,
-    offset: int | None = None,
+    vault: Vault, *, limit: int | None = None, offset: int | None = None
 ) -> ReadResult[list[Insight | RawNote]]:
     """List the insight notes, in order of path.
 
@@ -620,10 +598,7 @@ def write_person(
 
 
 def read_person(
-    vault: Vault,
-    *,
-    handle: str | None = None,
-    path: str | None = None,
+    vault: Vault, *, handle: str | None = None, path: str | None = None
 ) -> ReadResult[Person | RawNote]:
     """Read one person note by handle, or by its path.
 
@@ -634,10 +609,7 @@ def read_person(
 
 
 def list_person(
-    vault: Vault,
-    *,
-    limit: int | None = None,
-    offset: int | None = None,
+    vault: Vault, *, limit: int | None = None, offset: int | None = None
 ) -> ReadResult[list[Person | RawNote]]:
     """List the person notes, in order of path.
 
@@ -698,10 +670,7 @@ def write_project(
 
 
 def read_project(
-    vault: Vault,
-    *,
-    slug: str | None = None,
-    path: str | None = None,
+    vault: Vault, *, slug: str | None = None, path: str | None = None
 ) -> ReadResult[Project | RawNote]:
     """Read one project note by slug, or by its path.
 
@@ -712,10 +681,7 @@ def read_project(
 
 
 def list_project(
-    vault: Vault,
-    *,
-    limit: int | None = None,
-    offset: int | None = None,
+    vault: Vault, *, limit: int | None = None, offset: int | None = None
 ) -> ReadResult[list[Project | RawNote]]:
     """List the project notes, in order of path.
 
@@ -798,10 +764,7 @@ def read_research(
 
 
 def list_research(
-    vault: Vault,
-    *,
-    limit: int | None = None,
-    offset: int | None = None,
+    vault: Vault, *, limit: int | None = None, offset: int | None = None
 ) -> ReadResult[list[Research | RawNote]]:
     """List the research notes, in order of path.
 
@@ -873,7 +836,10 @@ def promote(
     vault: Vault,
     *,
     note: str,
-    surface: Literal["fact", "event", "decision", "insight", "research", "digest", "person", "project"] | None = None,
+    surface: Literal[
+        "fact", "event", "decision", "insight", "research", "digest", "person", "project"
+    ]
+    | None = None,
     fields: Mapping[str, Any] | None = None,
     execute: bool | None = None,
     versions: Mapping[str, str | None] | None = None,

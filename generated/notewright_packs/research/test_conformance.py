@@ -98,10 +98,7 @@ def test_decision_is_written_at_its_path_and_reads_back(trial: Trial) -> None:
         data={"path": "decisions/2031-01-09-alpha-title.md"},
     )
     trial.call(
-        list_decision,
-        {},
-        typed=True,
-        data=[{"path": "decisions/2031-01-09-alpha-title.md"}],
+        list_decision, {}, typed=True, data=[{"path": "decisions/2031-01-09-alpha-title.md"}]
     )
 
 
@@ -118,10 +115,7 @@ def test_decision_requires_status(trial: Trial) -> None:
 def test_decision_requires_decided_on(trial: Trial) -> None:
     trial.given({"_meta/tags.md": "Words: `alpha`, `beta`\n"})
     trial.call(
-        write_decision,
-        {**_DECISION, "decided_on": None},
-        error="validation",
-        field="decided_on",
+        write_decision, {**_DECISION, "decided_on": None}, error="validation", field="decided_on"
     )
 
 
@@ -153,9 +147,7 @@ def test_decision_is_guarded_by_injection(trial: Trial) -> None:
 def test_decision_is_guarded_by_scripts(trial: Trial) -> None:
     trial.given({"_meta/tags.md": "Words: `alpha`, `beta`\n"})
     trial.call(
-        write_decision,
-        {**_DECISION, "body": "- Today is <% tp.date.now() %>\n"},
-        gate="scripts",
+        write_decision, {**_DECISION, "body": "- Today is <% tp.date.now() %>\n"}, gate="scripts"
     )
 
 
@@ -187,10 +179,7 @@ def test_digest_is_written_at_its_path_and_reads_back(trial: Trial) -> None:
         data={"path": "digests/daily/2031-01-09-alpha-skill.md"},
     )
     trial.call(
-        list_digest,
-        {},
-        typed=True,
-        data=[{"path": "digests/daily/2031-01-09-alpha-skill.md"}],
+        list_digest, {}, typed=True, data=[{"path": "digests/daily/2031-01-09-alpha-skill.md"}]
     )
 
 
@@ -207,20 +196,14 @@ def test_digest_requires_cadence(trial: Trial) -> None:
 def test_digest_requires_period_start(trial: Trial) -> None:
     trial.given({"_meta/tags.md": "Words: `alpha`, `beta`\n"})
     trial.call(
-        write_digest,
-        {**_DIGEST, "period_start": None},
-        error="validation",
-        field="period_start",
+        write_digest, {**_DIGEST, "period_start": None}, error="validation", field="period_start"
     )
 
 
 def test_digest_requires_period_end(trial: Trial) -> None:
     trial.given({"_meta/tags.md": "Words: `alpha`, `beta`\n"})
     trial.call(
-        write_digest,
-        {**_DIGEST, "period_end": None},
-        error="validation",
-        field="period_end",
+        write_digest, {**_DIGEST, "period_end": None}, error="validation", field="period_end"
     )
 
 
@@ -252,9 +235,7 @@ def test_digest_is_guarded_by_injection(trial: Trial) -> None:
 def test_digest_is_guarded_by_scripts(trial: Trial) -> None:
     trial.given({"_meta/tags.md": "Words: `alpha`, `beta`\n"})
     trial.call(
-        write_digest,
-        {**_DIGEST, "body": "- Today is <% tp.date.now() %>\n"},
-        gate="scripts",
+        write_digest, {**_DIGEST, "body": "- Today is <% tp.date.now() %>\n"}, gate="scripts"
     )
 
 
@@ -317,7 +298,7 @@ def test_event_on_a_second_write_follows_the_policy_suffix(trial: Trial) -> None
                 "contains": ["- First text.", "A person wrote this."],
                 "properties": {"added by hand": "kept"},
                 "lacks": "- Second text.",
-            },
+            }
         },
     )
 
@@ -420,9 +401,7 @@ def test_fact_merges_tags_by_union(trial: Trial) -> None:
     trial.given({"_meta/tags.md": "Words: `alpha`, `beta`\n"})
     trial.call(write_fact, {**_FACT, "tags": ["alpha"]})
     trial.call(
-        write_fact,
-        {**_FACT, "tags": ["beta"]},
-        properties={"tags": ["fact", "alpha", "beta"]},
+        write_fact, {**_FACT, "tags": ["beta"]}, properties={"tags": ["fact", "alpha", "beta"]}
     )
 
 
@@ -462,14 +441,10 @@ def test_fact_merges_verified_on_by_max(trial: Trial) -> None:
     trial.given({"_meta/tags.md": "Words: `alpha`, `beta`\n"})
     trial.call(write_fact, {**_FACT, "verified_on": "2031-01-09"})
     trial.call(
-        write_fact,
-        {**_FACT, "verified_on": "2031-02-10"},
-        properties={"verified_on": "2031-02-10"},
+        write_fact, {**_FACT, "verified_on": "2031-02-10"}, properties={"verified_on": "2031-02-10"}
     )
     trial.call(
-        write_fact,
-        {**_FACT, "verified_on": "2031-01-09"},
-        properties={"verified_on": "2031-02-10"},
+        write_fact, {**_FACT, "verified_on": "2031-01-09"}, properties={"verified_on": "2031-02-10"}
     )
 
 
@@ -482,9 +457,7 @@ def test_fact_merges_source_tier_by_replace(trial: Trial) -> None:
 def test_fact_is_guarded_by_secrets(trial: Trial) -> None:
     trial.given({"_meta/tags.md": "Words: `alpha`, `beta`\n"})
     trial.call(
-        write_fact,
-        {**_FACT, "body": "- The database password: Tr0ub4dor-h0rse\n"},
-        gate="secrets",
+        write_fact, {**_FACT, "body": "- The database password: Tr0ub4dor-h0rse\n"}, gate="secrets"
     )
 
 
@@ -560,7 +533,7 @@ def test_inbox_on_a_second_write_follows_the_policy_suffix(trial: Trial) -> None
                 "contains": ["- First text.", "A person wrote this."],
                 "properties": {"added by hand": "kept"},
                 "lacks": "- Second text.",
-            },
+            }
         },
     )
 
@@ -586,9 +559,7 @@ def test_inbox_is_guarded_by_injection(trial: Trial) -> None:
 def test_inbox_is_guarded_by_scripts(trial: Trial) -> None:
     trial.given({"_meta/tags.md": "Words: `alpha`, `beta`\n"})
     trial.call(
-        stage_to_inbox,
-        {**_INBOX, "body": "- Today is <% tp.date.now() %>\n"},
-        gate="scripts",
+        stage_to_inbox, {**_INBOX, "body": "- Today is <% tp.date.now() %>\n"}, gate="scripts"
     )
 
 
@@ -727,9 +698,7 @@ def test_insight_is_guarded_by_injection(trial: Trial) -> None:
 def test_insight_is_guarded_by_scripts(trial: Trial) -> None:
     trial.given({"_meta/tags.md": "Words: `alpha`, `beta`\n"})
     trial.call(
-        write_insight,
-        {**_INSIGHT, "body": "- Today is <% tp.date.now() %>\n"},
-        gate="scripts",
+        write_insight, {**_INSIGHT, "body": "- Today is <% tp.date.now() %>\n"}, gate="scripts"
     )
 
 
@@ -754,10 +723,7 @@ def test_person_is_written_at_its_path_and_reads_back(trial: Trial) -> None:
         schema="person",
     )
     trial.call(
-        read_person,
-        {"path": "people/alpha.md"},
-        typed=True,
-        data={"path": "people/alpha.md"},
+        read_person, {"path": "people/alpha.md"}, typed=True, data={"path": "people/alpha.md"}
     )
     trial.call(list_person, {}, typed=True, data=[{"path": "people/alpha.md"}])
 
@@ -790,11 +756,7 @@ def test_person_merges_title_by_non_empty(trial: Trial) -> None:
     trial.given({"_meta/tags.md": "Words: `alpha`, `beta`\n"})
     trial.call(write_person, {**_PERSON, "title": "Alpha title"})
     trial.call(write_person, {**_PERSON, "title": ""}, properties={"title": "Alpha title"})
-    trial.call(
-        write_person,
-        {**_PERSON, "title": "Beta title"},
-        properties={"title": "Beta title"},
-    )
+    trial.call(write_person, {**_PERSON, "title": "Beta title"}, properties={"title": "Beta title"})
 
 
 def test_person_merges_tags_by_union(trial: Trial) -> None:
@@ -868,9 +830,7 @@ def test_person_is_guarded_by_injection(trial: Trial) -> None:
 def test_person_is_guarded_by_scripts(trial: Trial) -> None:
     trial.given({"_meta/tags.md": "Words: `alpha`, `beta`\n"})
     trial.call(
-        write_person,
-        {**_PERSON, "bio_snippet": "- Today is <% tp.date.now() %>\n"},
-        gate="scripts",
+        write_person, {**_PERSON, "bio_snippet": "- Today is <% tp.date.now() %>\n"}, gate="scripts"
     )
 
 
@@ -963,9 +923,7 @@ def test_project_merges_owner_by_non_empty(trial: Trial) -> None:
     trial.call(write_project, {**_PROJECT, "owner": "Alpha owner"})
     trial.call(write_project, {**_PROJECT, "owner": ""}, properties={"owner": "Alpha owner"})
     trial.call(
-        write_project,
-        {**_PROJECT, "owner": "Beta owner"},
-        properties={"owner": "Beta owner"},
+        write_project, {**_PROJECT, "owner": "Beta owner"}, properties={"owner": "Beta owner"}
     )
 
 
@@ -1020,18 +978,13 @@ def test_project_is_guarded_by_injection(trial: Trial) -> None:
 def test_project_is_guarded_by_scripts(trial: Trial) -> None:
     trial.given({"_meta/tags.md": "Words: `alpha`, `beta`\n"})
     trial.call(
-        write_project,
-        {**_PROJECT, "body": "- Today is <% tp.date.now() %>\n"},
-        gate="scripts",
+        write_project, {**_PROJECT, "body": "- Today is <% tp.date.now() %>\n"}, gate="scripts"
     )
 
 
 def test_research_is_written_at_its_path_and_reads_back(trial: Trial) -> None:
     trial.given(
-        {
-            "_meta/tags.md": "Words: `alpha`, `beta`\n",
-            "_meta/topics.md": "Words: `alpha`, `beta`\n",
-        },
+        {"_meta/tags.md": "Words: `alpha`, `beta`\n", "_meta/topics.md": "Words: `alpha`, `beta`\n"}
     )
     trial.call(
         write_research,
@@ -1067,35 +1020,23 @@ def test_research_is_written_at_its_path_and_reads_back(trial: Trial) -> None:
 
 def test_research_requires_topic(trial: Trial) -> None:
     trial.given(
-        {
-            "_meta/tags.md": "Words: `alpha`, `beta`\n",
-            "_meta/topics.md": "Words: `alpha`, `beta`\n",
-        },
+        {"_meta/tags.md": "Words: `alpha`, `beta`\n", "_meta/topics.md": "Words: `alpha`, `beta`\n"}
     )
     trial.call(write_research, {**_RESEARCH, "topic": None}, error="validation", field="topic")
 
 
 def test_research_requires_question(trial: Trial) -> None:
     trial.given(
-        {
-            "_meta/tags.md": "Words: `alpha`, `beta`\n",
-            "_meta/topics.md": "Words: `alpha`, `beta`\n",
-        },
+        {"_meta/tags.md": "Words: `alpha`, `beta`\n", "_meta/topics.md": "Words: `alpha`, `beta`\n"}
     )
     trial.call(
-        write_research,
-        {**_RESEARCH, "question": None},
-        error="validation",
-        field="question",
+        write_research, {**_RESEARCH, "question": None}, error="validation", field="question"
     )
 
 
 def test_research_on_a_second_write_follows_the_policy_suffix(trial: Trial) -> None:
     trial.given(
-        {
-            "_meta/tags.md": "Words: `alpha`, `beta`\n",
-            "_meta/topics.md": "Words: `alpha`, `beta`\n",
-        },
+        {"_meta/tags.md": "Words: `alpha`, `beta`\n", "_meta/topics.md": "Words: `alpha`, `beta`\n"}
     )
     trial.call(write_research, _RESEARCH)
     trial.edit_as_a_person("research/alpha/2031-01-09-alpha-question.md")
@@ -1110,17 +1051,14 @@ def test_research_on_a_second_write_follows_the_policy_suffix(trial: Trial) -> N
                 "contains": ["- First text.", "A person wrote this."],
                 "properties": {"added by hand": "kept"},
                 "lacks": "- Second text.",
-            },
+            }
         },
     )
 
 
 def test_research_is_guarded_by_secrets(trial: Trial) -> None:
     trial.given(
-        {
-            "_meta/tags.md": "Words: `alpha`, `beta`\n",
-            "_meta/topics.md": "Words: `alpha`, `beta`\n",
-        },
+        {"_meta/tags.md": "Words: `alpha`, `beta`\n", "_meta/topics.md": "Words: `alpha`, `beta`\n"}
     )
     trial.call(
         write_research,
@@ -1131,10 +1069,7 @@ def test_research_is_guarded_by_secrets(trial: Trial) -> None:
 
 def test_research_is_guarded_by_injection(trial: Trial) -> None:
     trial.given(
-        {
-            "_meta/tags.md": "Words: `alpha`, `beta`\n",
-            "_meta/topics.md": "Words: `alpha`, `beta`\n",
-        },
+        {"_meta/tags.md": "Words: `alpha`, `beta`\n", "_meta/topics.md": "Words: `alpha`, `beta`\n"}
     )
     trial.call(
         write_research,
@@ -1145,15 +1080,10 @@ def test_research_is_guarded_by_injection(trial: Trial) -> None:
 
 def test_research_is_guarded_by_scripts(trial: Trial) -> None:
     trial.given(
-        {
-            "_meta/tags.md": "Words: `alpha`, `beta`\n",
-            "_meta/topics.md": "Words: `alpha`, `beta`\n",
-        },
+        {"_meta/tags.md": "Words: `alpha`, `beta`\n", "_meta/topics.md": "Words: `alpha`, `beta`\n"}
     )
     trial.call(
-        write_research,
-        {**_RESEARCH, "body": "- Today is <% tp.date.now() %>\n"},
-        gate="scripts",
+        write_research, {**_RESEARCH, "body": "- Today is <% tp.date.now() %>\n"}, gate="scripts"
     )
 
 
@@ -1183,7 +1113,7 @@ def test_fact_example_is_a_plain_note(trial: Trial) -> None:
             "confidence": 1,
         },
         path="facts/acme/head-office.md",
-        text="---\ntitle: \"Acme: head office\"\ncreated: 2031-01-09\nupdated: 2031-01-09\ntags:\n  - fact\nsource_skill: script\nconfidence: 1\nentity: Acme\npredicate: head office\nvalue: Lisbon\nsource_url:\n  - https://example.com/about\nlinks: []\n---\n",
+        text='---\ntitle: "Acme: head office"\ncreated: 2031-01-09\nupdated: 2031-01-09\ntags:\n  - fact\nsource_skill: script\nconfidence: 1\nentity: Acme\npredicate: head office\nvalue: Lisbon\nsource_url:\n  - https://example.com/about\nlinks: []\n---\n',
     )
 
 
@@ -1266,8 +1196,8 @@ def test_fact_example_starts_again_when_the_value_changes(trial: Trial) -> None:
 def test_fact_example_reads_an_old_single_source_as_a_list(trial: Trial) -> None:
     trial.given(
         {
-            "facts/acme/head-office.md": "---\nvalue: Lisbon\nconfidence: 3\nsource_url: https://example.com/about  # checked\n---\n",
-        },
+            "facts/acme/head-office.md": "---\nvalue: Lisbon\nconfidence: 3\nsource_url: https://example.com/about  # checked\n---\n"
+        }
     )
     trial.call(
         write_fact,
@@ -1340,8 +1270,8 @@ def test_insight_example_lists_the_real_links_of_its_body(trial: Trial) -> None:
 def test_person_example_keeps_what_it_does_not_know(trial: Trial) -> None:
     trial.given(
         {
-            "people/sample.md": "---\nname: Sample Person\nsurfaces: {github: a}\nmet: 2030  # at a meetup\n---\nProse by hand.\n",
-        },
+            "people/sample.md": "---\nname: Sample Person\nsurfaces: {github: a}\nmet: 2030  # at a meetup\n---\nProse by hand.\n"
+        }
     )
     trial.call(
         write_person,
@@ -1369,8 +1299,8 @@ def test_research_example_refuses_an_unknown_topic(trial: Trial) -> None:
 def test_research_example_finds_topics_in_the_conventions(trial: Trial) -> None:
     trial.given(
         {
-            "_meta/conventions.md": "Folders: `facts`, `events`, `people`, `projects`.\n\nResearch topics are controlled: `vendors`, `supply-chain`.\n",
-        },
+            "_meta/conventions.md": "Folders: `facts`, `events`, `people`, `projects`.\n\nResearch topics are controlled: `vendors`, `supply-chain`.\n"
+        }
     )
     trial.call(
         write_research,
@@ -1411,7 +1341,7 @@ def test_init_example_seeds_no_rival_and_overwrites_nothing(trial: Trial) -> Non
         {
             "_meta/tags.md": "- `#mine`\n",
             "_meta/conventions.md": "Topics: `vendors`, `supply-chain`.\n",
-        },
+        }
     )
     trial.call(
         init,

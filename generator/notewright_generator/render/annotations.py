@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from notewright.model import Schema, types_of
-from notewright_generator.render.text import literal
+from notewright_generator.render.text import python
 from notewright_generator.spec.naming import class_name
 
 _ANYTHING = "Any"
@@ -39,8 +39,8 @@ class DictType:
 
     @property
     def can_be_a_class(self) -> bool:
-        """Whether it has keys, and each can be written as an attribute."""
-        return bool(self.members) and all(map(_is_attribute, self.members))
+        """Whether each key can be written as an attribute."""
+        return all(map(_is_attribute, self.members))
 
 
 class Annotations:
@@ -140,7 +140,7 @@ def _literal_choices(schema: Schema) -> list[str]:
     if not choices and "const" in schema:
         choices = [schema["const"]]
     if all(isinstance(choice, str | int | None) for choice in choices):
-        return [literal(choice) for choice in choices]
+        return [python(choice) for choice in choices]
     return []
 
 

@@ -4,38 +4,39 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Mapping
-from typing import Any
 
-from notewright.model import CATALOG_FORMAT, Surface
+from notewright.model import CATALOG_FORMAT, Json, JsonObject, Surface
 from notewright_generator.render.text import NOTICE, json_text
 from notewright_generator.spec.packs import PackSpec
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 
 
-def catalog_of(pack: PackSpec) -> dict[str, Any]:
-    settings = {key: value for key, value in pack.settings.items() if value}
-    entries = {"surfaces": pack.surfaces, "operations": list(pack.operations.values())}
-    return {
-        "$comment": NOTICE,
-        "format": CATALOG_FORMAT,
-        "pack": pack.name,
-        **_plain(settings | entries),
-    }
+def catalog_of(pack: PackSpec) -> JsonObject:
+    """`pack` as the JSON that `Pack` is made from."""
+    catalog: JsonObject = {"$comment": NOTICE, "format": CATALOG_FORMAT, "pack": pack.name}
+    for key, value in pack.settings.items():
+        if value:
+            catalog[key] = _as_json(value)
+    catalog["surfaces"] = _as_json(pack.surfaces)
+    catalog["operations"] = _as_json(list(pack.operations.values()))
+    return catalog
 
 
 def render_catalog(pack: PackSpec) -> str:
+    """The text of `catalog.json`."""
     return json_text(catalog_of(pack))
 
 
 def render_schemas(pack: PackSpec) -> dict[str, str]:
-    return {
-        f"schemas/{surface.name}.json": json_text(_frontmatter_schema(surface))
-        for surface in pack.surfaces
-    }
+    """The schema of each surface's frontmatter, by its path in the pack's folder."""
+    files = {}
+    for surface in pack.surfaces:
+        files[f"schemas/{surface.name}.json"] = json_text(_frontmatter_schema(surface))
+    return files
 
 
-def _frontmatter_schema(surface: Surface) -> dict[str, Any]:
+def _frontmatter_schema(surface: Surface) -> JsonObject:
     stored = [field for field in surface.fields if field.stored]
     return {
         "$schema": _DIALECT,
@@ -48,20 +49,25 @@ def _frontmatter_schema(surface: Surface) -> dict[str, Any]:
     }
 
 
-def _plain(value: Any) -> Any:
-    """Dataclasses as JSON, less the members that have their default."""
+def _as_json(value: object) -> Json:
+    """Dataclasses become maps, less the members that have their default."""
     if dataclasses.is_dataclass(value):
         members = {}
         for member in dataclasses.fields(value):
-            default = (
-                member.default
-                if member.default_factory is dataclasses.MISSING
-                else member.default_factory()
-            )
             item = getattr(value, member.name)
-            if item != default and not (default == () and item == []):
-                members[member.name] = _plain(item)
+            if not _is_default(item, member):
+                members[member.name] = _as_json(item)
         return members
     if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    return [_plain(item) for item in value] if isinstance(value, (list, tuple)) else value
+        return {key: _as_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_json(item) for item in value]
+    return value
+
+
+def _is_default(item: object, member: dataclasses.Field[object]) -> bool:
+    if member.default_factory is not dataclasses.MISSING:
+        return item == member.default_factory()
+    if member.default == ():
+        return item in ((), [])
+    return item == member.default

@@ -1,90 +1,115 @@
-"""A pack's conformance tests: its rules and its examples, as pytest functions."""
+"""A pack's conformance tests: the cases of its rules and its examples, as calls on a `Trial`."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
-from notewright.markdown import same_value
+from notewright.model import Json, JsonObject
 from notewright.plugin import Plugins
 from notewright_generator.render.cases import SurfaceCases
-from notewright_generator.render.helpers import import_line
-from notewright_generator.render.text import INDENT, NOTICE, Source, bracketed, literal
+from notewright_generator.render.text import Source, python
 from notewright_generator.spec.examples import Case, Step
 from notewright_generator.spec.packs import PackSpec
 
-_ABOUT = '"""Run these against another backend with `pytest --notewright-backend NAME`."""'
+
+@dataclass(frozen=True)
+class Statement:
+    """One call in a test's body."""
+
+    function: str
+    arguments: Sequence[Json]
+    keywords: Mapping[str, Json] = field(default_factory=dict)
 
 
-def render_tests(pack: PackSpec, plugins: Plugins) -> str:
-    constants: dict[str, Any] = {}
-    cases: list[tuple[Case, str | None]] = []
-    writers = {each.surface: each for each in pack.public_operations if each.kind == "write"}
-    for surface in pack.surfaces:
-        if surface.name in writers:
-            made = SurfaceCases(pack, surface, writers[surface.name], plugins)
-            constants[f"_{surface.name.upper()}"] = made.sample
-            cases += ((case, f"_{surface.name.upper()}") for case in made.all())
-    cases += ((case, None) for case in pack.examples)
-    start = pack.sample_vault
-    names: set[str] = set()
-    functions = [
-        _function(_unique(case.name, names), case, start, sample, constants)
-        for case, sample in cases
-    ]
-    called = sorted(
-        {step.operation for case, _ in cases if case.steps for step in (*start.steps, *case.steps)}
-    )
-    imports = [
-        *["import pytest"] * any(case.skipped_because for case, _ in cases),
-        *["from notewright.testing import Trial"] * bool(cases),
-        *[import_line(".", called)] * bool(called),
-    ]
-    values = "\n".join(
-        f"{name} = {literal(value, 0, len(name) + 3)}" for name, value in constants.items()
-    )
-    head = "\n\n".join(filter(None, [f"# {NOTICE}\n{_ABOUT}", *imports, values]))
-    return "\n\n\n".join([head, *functions]) + "\n"
+@dataclass(frozen=True)
+class Function:
+    """One test."""
+
+    name: str
+    statements: Sequence[Statement]
 
 
-def _unique(title: str, taken: set[str]) -> str:
-    name = stem = "test_" + "_".join(re.findall(r"[a-z0-9]+", title.lower().replace("'", "")))
+@dataclass(frozen=True)
+class Suite:
+    """The whole file. `samples` are its constants: for each surface, an input that works."""
+
+    helpers: Sequence[str]
+    samples: Mapping[str, JsonObject]
+    tests: Sequence[Function]
+
+
+@dataclass(frozen=True)
+class _Constant:
+    name: str
+    value: JsonObject
+
+
+def suite_of(pack: PackSpec, plugins: Plugins) -> Suite:
+    """The tests of each surface that can be written, then those of the examples."""
+    samples = {}
+    bodies: list[tuple[str, list[Statement]]] = []
+    for write in pack.public_operations:
+        if write.kind != "write":
+            continue
+        surface = next(each for each in pack.surfaces if each.name == write.surface)
+        made = SurfaceCases(pack, surface, write, plugins)
+        constant = _Constant(f"_{surface.name.upper()}", made.sample)
+        samples[constant.name] = constant.value
+        for case in made.all():
+            bodies.append((case.name, list(_statements(pack, case, constant))))
+    for case in pack.examples:
+        bodies.append((case.name, list(_statements(pack, case))))
+
+    tests: dict[str, Function] = {}
+    for title, statements in bodies:
+        name = _test_name(title, taken=tests)
+        tests[name] = Function(name, statements)
+    helpers = [operation.name for operation in pack.public_operations]
+    return Suite(helpers, samples, list(tests.values()))
+
+
+def _test_name(title: str, taken: Container[str]) -> str:
+    words = re.findall(r"[a-z0-9]+", title.lower().replace("'", ""))
+    name = stem = "test_" + "_".join(words)
     number = 1
     while name in taken:
         number += 1
         name = f"{stem}_{number}"
-    taken.add(name)
     return name
 
 
-def _function(
-    name: str, case: Case, start: Case, sample: str | None, constants: Mapping[str, Any]
-) -> str:
+def _statements(pack: PackSpec, case: Case, sample: _Constant | None = None) -> Iterator[Statement]:
     if case.skipped_because:
-        lines = [f"pytest.skip({literal(case.skipped_because)})"]
-    else:
-        given = {**start.given, **case.given}
-        lines = [
-            *[f"trial.set_today({literal(case.today)})"] * bool(case.today),
-            *[bracketed("trial.given(", [literal(given, 2)], ")", 1)] * bool(given),
-            *(line for step in start.steps for line in _lines(step, None, constants)),
-            *(line for step in case.steps for line in _lines(step, sample, constants)),
-        ]
-    return f"def {name}(trial: Trial) -> None:" + "".join(f"\n{INDENT}{line}" for line in lines)
+        yield Statement("pytest.skip", [case.skipped_because])
+        return
+    if case.today:
+        yield Statement("trial.set_today", [case.today])
+    if notes := {**pack.sample_vault.given, **case.given}:
+        yield Statement("trial.given", [notes])
+    for step in pack.sample_vault.steps:
+        yield from _step_statements(step, None)
+    for step in case.steps:
+        yield from _step_statements(step, sample)
 
 
-def _lines(step: Step, sample: str | None, constants: Mapping[str, Any]) -> Iterator[str]:
-    given = literal(step.input, 2)
-    if sample and step.input.keys() >= (usual := constants[sample]).keys():
-        changes = {
-            key: value for key, value in step.input.items() if not same_value(usual.get(key), value)
-        }
-        items = [
-            f"{literal(key)}: {literal(value, 3, len(key) + 4)}" for key, value in changes.items()
-        ]
-        given = bracketed("{", [f"**{sample}", *items], "}", 2) if changes else sample
-    expected = [f"{key}={literal(value, 2, len(key) + 1)}" for key, value in step.expect.items()]
-    yield bracketed("trial.call(", [Source(step.operation), given, *expected], ")", 1)
+def _step_statements(step: Step, sample: _Constant | None) -> Iterator[Statement]:
+    given = _shortened(step.input, sample) if sample else step.input
+    yield Statement("trial.call", [Source(step.operation), given], step.expect)
     if step.then_edited:
-        yield f"trial.edit_as_a_person({literal(step.then_edited)})"
+        yield Statement("trial.edit_as_a_person", [step.then_edited])
+
+
+def _shortened(given: Mapping[str, Json], sample: _Constant) -> Json:
+    """`given` as the sample's constant and its differences from it, if it has all of its keys."""
+    if not given.keys() >= sample.value.keys():
+        return given
+    differences = []
+    for key, value in given.items():
+        # As source, because 1 and True are equal in Python.
+        if python(value) != python(sample.value.get(key)):
+            differences.append(f"{python(key)}: {python(value)}")
+    if not differences:
+        return Source(sample.name)
+    return Source("{" + ", ".join([f"**{sample.name}", *differences]) + "}")

@@ -1,162 +1,144 @@
-"""The typed helpers: each builds a call and hands it to `Vault.run`."""
+"""A pack's Python package: its types, and helpers that each hand one call to `Vault.run`."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from notewright.model import CATALOG_FILE, Operation
 from notewright_generator.render.annotations import Annotations, DictType, Form, member
-from notewright_generator.render.text import INDENT, NOTICE, Source, bracketed, docstring, literal
+from notewright_generator.render.describe import describe_input
 from notewright_generator.spec.naming import class_name
 from notewright_generator.spec.packs import PackSpec
 
+#: What every write takes beside its own inputs.
 _CONTROLS = {
     "execute": "bool | None",
     "versions": "Mapping[str, str | None] | None",
     "token": "str | None",
     "request_id": "str | None",
 }
-_IMPORTS: tuple[Mapping[str, tuple[str, ...]], ...] = (
-    {
-        "collections.abc": ("Mapping", "Sequence"),
-        "pathlib": ("Path",),
-        "typing": ("Any", "Literal", "NotRequired", "TypedDict"),
-    },
-    {"notewright": ("RawNote", "ReadResult", "Vault", "WriteResult", "load_pack")},
-)
-_STRINGS = re.compile(r'"""(?:\\.|.)*?"""|"(?:\\.|[^"\\])*"', re.DOTALL)
 
 
-def render_package(pack: PackSpec) -> str:
-    exported = {
-        "._helpers": [
-            *_definitions(pack)[0],
-            *(each.name for each in pack.public_operations),
-        ],
-        "._models": [class_name(surface.name) for surface in pack.surfaces],
-    }
-    imports = "\n".join(import_line(module, names) for module, names in exported.items() if names)
-    everything = literal(sorted(name for names in exported.values() for name in names), 0, 10)
-    about = docstring(pack.settings["description"])
-    return f"# {NOTICE}\n{about}\n\n{imports}\n\n__all__: list[str] = {everything}\n"
+@dataclass(frozen=True)
+class Helper:
+    """One function. `parameters` follow `vault`; `keywords` go to `Vault.run` after the input."""
+
+    name: str
+    parameters: Sequence[str]
+    returns: str
+    summary: str
+    about_inputs: Mapping[str, str]
+    inputs: Sequence[str]
+    keywords: Mapping[str, str]
 
 
-def render_helpers(pack: PackSpec) -> str:
-    types, functions = _definitions(pack)
-    loading = f"_PACK = load_pack(Path(__file__).with_name({literal(CATALOG_FILE)}))"
-    body = "\n\n\n".join([loading, *types.values(), *functions])
-    source = _STRINGS.sub("", body)
-    used = set(re.findall(r"\w+", source))
-    groups = [*_IMPORTS, {"._models": tuple(class_name(surface.name) for surface in pack.surfaces)}]
-    blocks = [
-        [
-            import_line(module, [n for n in names if n in used])
-            for module, names in group.items()
-            if used & {*names}
-        ]
-        for group in groups
-    ]
-    if "datetime." in source:
-        blocks[0].insert(0, "import datetime")
-    imports = "\n\n".join("\n".join(block) for block in blocks if block)
-    return f"# {NOTICE}\n\n{imports}\n\n{body}\n"
+@dataclass(frozen=True)
+class Package:
+    """What `__init__.py` and `_helpers.py` show. `outputs` are aliases, each with its type."""
+
+    description: str
+    models: Sequence[str]
+    dicts: Sequence[DictType]
+    outputs: Mapping[str, str]
+    helpers: Sequence[Helper]
+    catalog_file: str = CATALOG_FILE
+
+    @property
+    def from_helpers(self) -> list[str]:
+        """The names that `_helpers.py` defines."""
+        dicts = [each.name for each in self.dicts]
+        functions = [helper.name for helper in self.helpers]
+        return [*dicts, *self.outputs, *functions]
+
+    @property
+    def exported(self) -> list[str]:
+        """The package's `__all__`."""
+        return sorted([*self.from_helpers, *self.models])
 
 
-def import_line(module: str, names: list[str]) -> str:
-    line = f"from {module} import {', '.join(sorted(names))}"
-    return (
-        line
-        if len(line) <= 100
-        else f"from {module} import " + bracketed("(", sorted(names), ")", 0, 100)
-    )
+def package_of(pack: PackSpec) -> Package:
+    """Decide the names and types of a pack's package."""
+    models = [class_name(surface.name) for surface in pack.surfaces]
+    annotations = Annotations(taken=models)
+    helpers = []
+    data_types = {}
+    for operation in pack.public_operations:
+        parameters = _parameters(operation, annotations)
+        data_type = _data_type(operation, annotations)
+        helpers.append(_helper(operation, parameters, data_type))
+        if operation.handler and data_type:
+            data_types[operation.name] = data_type
 
-
-def _definitions(pack: PackSpec) -> tuple[dict[str, str], list[str]]:
-    """The source of each type by its name, and of each helper."""
-    annotations = Annotations({class_name(surface.name) for surface in pack.surfaces})
-    data: dict[str, str] = {}
-    functions = [_helper(operation, annotations, data) for operation in pack.public_operations]
-    # After the helpers, so that these names give way to those that follow from a spec's own words.
+    # A handler's types are named last, so they give way to names made of a spec's own words.
     handled = [operation for operation in pack.public_operations if operation.handler]
-    inputs = [annotations.claim(class_name(each.name, "input")) for each in handled]
-    outputs = {annotations.claim(class_name(name, "output")): data[name] for name in data}
-    for operation, name in zip(handled, inputs, strict=True):
-        annotations.dicts.append(DictType(name, _given(operation, annotations)))
-    types = {each.name: _typed_dict(each) for each in annotations.dicts}
-    types |= {name: f"{name} = {annotation}" for name, annotation in outputs.items()}
-    return types, functions
+    input_names = [annotations.claim(class_name(each.name, "input")) for each in handled]
+    outputs = {}
+    for name, data_type in data_types.items():
+        outputs[annotations.claim(class_name(name, "output"))] = data_type
+    for operation, name in zip(handled, input_names, strict=True):
+        members = _given_members(operation, annotations)
+        annotations.dicts.append(DictType(name, members))
+    return Package(pack.settings["description"], models, annotations.dicts, outputs, helpers)
 
 
-def _given(operation: Operation, annotations: Annotations) -> dict[str, str]:
+def _helper(operation: Operation, parameters: Sequence[str], data_type: str | None) -> Helper:
+    returns = "WriteResult" if operation.writes else "ReadResult"
+    if data_type:
+        returns += f"[{data_type}]"
+    summary = operation.description
+    if operation.preview_first is True:
+        summary += " It only previews unless `execute` is true."
+    inputs = _required_first(operation)
+    about_inputs = {}
+    for name in inputs:
+        if about := describe_input(operation.input["properties"][name]):
+            about_inputs[name] = about
+    keywords = _keywords(operation)
+    return Helper(operation.name, parameters, returns, summary, about_inputs, inputs, keywords)
+
+
+def _required_first(operation: Operation) -> list[str]:
+    required = operation.input.get("required", ())
+    return sorted(operation.input["properties"], key=lambda name: name not in required)
+
+
+def _parameters(operation: Operation, annotations: Annotations) -> list[str]:
+    parameters = []
+    for name in _required_first(operation):
+        schema = operation.input["properties"][name]
+        annotation = annotations.of(schema, class_name(operation.name, name), Form.ARGUMENT)
+        if name in operation.input.get("required", ()):
+            parameters.append(f"{name}: {annotation}")
+        else:
+            parameters.append(f"{name}: {annotation} | None = None")
+    if operation.writes:
+        for name, annotation in _CONTROLS.items():
+            parameters.append(f"{name}: {annotation} = None")
+    return ["*", *parameters] if parameters else []
+
+
+def _keywords(operation: Operation) -> dict[str, str]:
+    if operation.writes:
+        return {name: name for name in _CONTROLS}
+    return {"model": class_name(operation.surface) if operation.surface else "None"}
+
+
+def _data_type(operation: Operation, annotations: Annotations) -> str | None:
+    """The type of the result's `data`, where the spec says what that is."""
+    if operation.surface and not operation.writes:
+        note = f"{class_name(operation.surface)} | RawNote"
+        return f"list[{note}]" if operation.kind == "list" else note
+    if operation.output is None:
+        return None
+    return annotations.of(operation.output, class_name(operation.name, "data"), Form.DATA)
+
+
+def _given_members(operation: Operation, annotations: Annotations) -> dict[str, str]:
+    """The keys of what a handler receives. The runtime has filled in the defaults by then."""
     members = {}
     for name, schema in operation.input["properties"].items():
         annotation = annotations.of(schema, class_name(operation.name, name), Form.GIVEN)
         is_present = name in operation.input.get("required", ()) or "default" in schema
         members[name] = member(annotation, is_present=is_present)
     return members
-
-
-def _typed_dict(made: DictType) -> str:
-    if made.can_be_a_class:
-        lines = "".join(f"\n{INDENT}{key}: {value}" for key, value in made.members.items())
-        return f"class {made.name}(TypedDict):{lines}"
-    if not made.members:
-        return f"class {made.name}(TypedDict):\n{INDENT}pass"
-    spelled = literal({key: Source(value) for key, value in made.members.items()}, 1)
-    call = bracketed("TypedDict(", [literal(made.name), spelled], ")", 0, len(made.name) + 3)
-    return f"{made.name} = {call}"
-
-
-def _helper(operation: Operation, annotations: Annotations, data: dict[str, str]) -> str:
-    declared, required = operation.input["properties"], operation.input.get("required", ())
-    names = sorted(declared, key=lambda name: name not in required)
-    parameters = [
-        f"{name}: {annotations.of(declared[name], class_name(operation.name, name), Form.ARGUMENT)}"
-        + ("" if name in required else " | None = None")
-        for name in names
-    ]
-    returns, model = _result(operation, annotations, data)
-    if operation.writes:
-        parameters += (f"{name}: {annotation} = None" for name, annotation in _CONTROLS.items())
-    keywords = [f"{name}={name}" for name in _CONTROLS] if operation.writes else [f"model={model}"]
-    signature = bracketed(
-        f"def {operation.name}(",
-        ["vault: Vault", *["*"] * bool(parameters), *parameters],
-        f") -> {returns}:",
-    )
-    about = {name: text for name in names if (text := describe_input(declared[name]))}
-    summary = operation.description + " It only previews unless `execute` is true." * (
-        operation.preview_first is True
-    )
-    arguments = [
-        "_PACK",
-        literal(operation.name),
-        literal({name: Source(name) for name in names}, 2),
-        *keywords,
-    ]
-    call = bracketed("return vault.run(", arguments, ")", 1)
-    return f"{signature}\n{docstring(summary, about, 1)}\n{INDENT}{call}"
-
-
-def _result(
-    operation: Operation, annotations: Annotations, data: dict[str, str]
-) -> tuple[str, str | None]:
-    """The helper's return type, and the model that its notes are read as."""
-    if operation.kind in ("read", "list"):
-        model = class_name(operation.surface or "")
-        note = f"{model} | RawNote"
-        return f"ReadResult[{note if operation.kind == 'read' else f'list[{note}]'}]", model
-    result = "WriteResult" if operation.writes else "ReadResult"
-    if operation.output is None:
-        return result, None
-    returned = annotations.of(operation.output, class_name(operation.name, "data"), Form.DATA)
-    if operation.handler:
-        data[operation.name] = returned
-    return f"{result}[{returned}]", None
-
-
-def describe_input(schema: Mapping[str, Any]) -> str:
-    default = f"Default: {literal(schema['default'])}." if "default" in schema else ""
-    return f"{schema.get('description', '')} {default}".strip()

@@ -1,122 +1,146 @@
-"""A pack's reference page."""
+"""What a pack's reference page shows."""
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
-from notewright.model import Field, Operation, Surface, types_of
-from notewright_generator.render.helpers import describe_input
-from notewright_generator.render.text import NOTICE, code, table
+from notewright.model import Field, Operation, Surface
+from notewright_generator.render.describe import code_list, describe_input, describe_type
+from notewright_generator.render.text import code, json_line
 from notewright_generator.spec.packs import PackSpec
 from notewright_plugins.cli.operations import flag_of
 
+#: The policies under which a second write changes a note's properties.
+MERGING_POLICIES = ("append", "merge", "replace")
 
-def render_reference(pack: PackSpec, package: str) -> str:
-    blocks = [f"<!-- {NOTICE} -->", f"# {pack.name}", pack.settings["description"]]
+#: The lines of a list: each label, with the values that follow it as code.
+Facts = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class PropertyRow:
+    """A stored field, in its surface's table."""
+
+    key: str
+    type: str
+    required: str
+    filled_with: str
+    merge: str
+
+
+@dataclass(frozen=True)
+class InputRow:
+    """An input, in its operation's table."""
+
+    name: str
+    flag: str
+    type: str
+    required: str
+    about: str
+
+
+@dataclass(frozen=True)
+class SurfaceSection:
+    """Where a surface's notes go, and what they hold."""
+
+    name: str
+    description: str
+    facts: Facts
+    properties: Sequence[PropertyRow]
+
+
+@dataclass(frozen=True)
+class OperationSection:
+    """How an operation is called. `data` names the members of what it returns."""
+
+    name: str
+    description: str
+    command: str
+    inputs: Sequence[InputRow]
+    data: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Reference:
+    """The whole page."""
+
+    pack: str
+    description: str
+    facts: Facts
+    surfaces: Sequence[SurfaceSection]
+    operations: Sequence[OperationSection]
+
+
+def reference_of(pack: PackSpec, package: str) -> Reference:
+    """The page of `pack`, which Python finds under `package`."""
     facts = {
         "Python": [f"{package}.{pack.name}"],
         "Marker": pack.settings["marker"],
         "Protected": pack.settings["protected"],
-        **{
-            f"Vocabulary {code(name)}": [source["path"] for source in vocabulary.sources]
-            for name, vocabulary in pack.settings["vocabularies"].items()
-        },
     }
-    blocks.append(_facts(facts))
-    if pack.surfaces:
-        blocks += [
-            "## Surfaces",
-            *(block for surface in pack.surfaces for block in _surface(surface)),
-        ]
-    blocks += [
-        "## Operations",
-        *(block for each in pack.public_operations for block in _operation(pack, each)),
-    ]
-    return "\n\n".join(filter(None, blocks)) + "\n"
-
-
-def _facts(facts: Mapping[str, Any]) -> str:
-    return "\n".join(
-        f"- {name}: {', '.join(map(code, values))}" for name, values in facts.items() if values
+    for name, vocabulary in pack.settings["vocabularies"].items():
+        facts[f"Vocabulary {code(name)}"] = [source["path"] for source in vocabulary.sources]
+    return Reference(
+        pack=pack.name,
+        description=pack.settings["description"],
+        facts=_without_empty(facts),
+        surfaces=[_surface_section(surface) for surface in pack.surfaces],
+        operations=[_operation_section(operation) for operation in pack.public_operations],
     )
 
 
-def _surface(surface: Surface) -> Iterator[str]:
-    yield f"### {surface.name}"
-    yield surface.description
-    yield _facts(
-        {
-            "Path": surface.paths,
-            "Match": [
-                f"{key}: {json.dumps(value, ensure_ascii=False)}"
-                for key, value in surface.match.items()
-            ],
-            "Second write": [surface.idempotency, *["immutable"] * surface.immutable],
-            "Gates": [gate.name for gate in surface.gates],
-        }
+def _without_empty(facts: Facts) -> Facts:
+    return {label: values for label, values in facts.items() if values}
+
+
+def _surface_section(surface: Surface) -> SurfaceSection:
+    second_write = [surface.idempotency]
+    if surface.immutable:
+        second_write.append("immutable")
+    facts = {
+        "Path": surface.paths,
+        "Match": [f"{key}: {json_line(value)}" for key, value in surface.match.items()],
+        "Second write": second_write,
+        "Gates": [gate.name for gate in surface.gates],
+    }
+    rows = [_property_row(surface, field) for field in surface.fields if field.stored]
+    return SurfaceSection(surface.name, surface.description, _without_empty(facts), rows)
+
+
+def _property_row(surface: Surface, field: Field) -> PropertyRow:
+    is_merged = surface.idempotency in MERGING_POLICIES and field.is_argument
+    return PropertyRow(
+        key=field.key,
+        type=describe_type(field.schema),
+        required="yes" if field.required else "",
+        filled_with=_filled_with(field),
+        merge=field.merge.name if is_merged else "",
     )
-    merges = surface.idempotency in ("append", "merge", "replace")
-    rows = [
-        (
-            code(f.key),
-            describe_type(f.schema),
-            "yes" * f.required,
-            _filled(f),
-            f.merge.name * (merges and f.is_argument),
-        )
-        for f in surface.fields
-        if f.stored
-    ]
-    yield table(("Property", "Type", "Required", "Filled with", "Merge"), rows) if rows else ""
 
 
-def _filled(field: Field) -> str:
-    if field.stamp or field.sequence:
-        return f"the date {field.stamp}" if field.stamp else "the next number"
-    values = [field.default] if field.default is not None else field.always
-    texts = [
-        *field.default_from,
-        *field.computed,
-        *(json.dumps(value, ensure_ascii=False) for value in values),
-    ]
-    return ", ".join(map(code, texts))
+def _filled_with(field: Field) -> str:
+    if field.stamp:
+        return f"the date {field.stamp}"
+    if field.sequence:
+        return "the next number"
+    values = field.always if field.default is None else [field.default]
+    return code_list([*field.default_from, *field.computed, *map(json_line, values)])
 
 
-def _operation(pack: PackSpec, operation: Operation) -> Iterator[str]:
-    yield f"### {operation.name}"
-    manner = "" if not operation.writes else " Preview-first." * (operation.preview_first is True)
-    command = f"notewright {pack.name} {operation.name.replace('_', '-')}"
-    yield f"{operation.description}{manner} Command: `{command}`."
-    required = operation.input.get("required", ())
-    rows = [
-        (
-            code(name),
-            code(flag_of(name)),
-            describe_type(schema),
-            "yes" * (name in required),
-            describe_input(schema),
-        )
-        for name, schema in operation.input["properties"].items()
-    ]
-    yield table(("Input", "Flag", "Type", "Required", "About"), rows) if rows else ""
-    if members := (operation.output or {}).get("properties"):
-        yield f"Its `data` holds {', '.join(map(code, members))}."
-
-
-def describe_type(schema: Any) -> str:
-    if not isinstance(schema, Mapping):
-        return "any"
-    if "enum" in schema:
-        return ", ".join(code(str(choice)) for choice in schema["enum"])
-    if types_of(schema) == ["array"]:
-        return f"list of {describe_type(schema.get('items'))}"
-    if members := schema.get("properties"):
-        return f"map of {', '.join(map(code, members))}"
-    bounds = (
-        f" {schema['minimum']} to {schema['maximum']}"
-        if {"minimum", "maximum"} <= schema.keys()
-        else ""
+def _operation_section(operation: Operation) -> OperationSection:
+    description = operation.description
+    if operation.preview_first is True:
+        description += " Preview-first."
+    rows = []
+    for name, schema in operation.input["properties"].items():
+        required = "yes" if name in operation.input.get("required", ()) else ""
+        about = describe_input(schema)
+        rows.append(InputRow(name, flag_of(name), describe_type(schema), required, about))
+    return OperationSection(
+        name=operation.name,
+        description=description,
+        command=operation.name.replace("_", "-"),
+        inputs=rows,
+        data=list((operation.output or {}).get("properties", ())),
     )
-    return str(schema.get("format") or " or ".join(types_of(schema)) or "any") + bounds

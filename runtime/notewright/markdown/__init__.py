@@ -1,6 +1,6 @@
 """A note's properties, links and blocks as Obsidian reads them, and exact edits. No I/O."""
 
-from notewright.markdown._layout import Span, covers
+from notewright.markdown._json import Json, JsonObject
 from notewright.markdown._links import WIKILINK, Link, property_link, wiki_link, wikilink
 from notewright.markdown._names import (
     ILLEGAL_IN_NAME,
@@ -15,10 +15,12 @@ from notewright.markdown._names import (
 from notewright.markdown._note import Note, decode, version_of
 from notewright.markdown._properties import rename_property, same_value, set_properties
 from notewright.markdown._resolver import Resolver, heading_key
-from notewright.markdown._scanner import Heading, is_tag_name
+from notewright.markdown._scanner import Heading, Markdown, is_tag_name
 from notewright.markdown._splice import (
+    Span,
     Splice,
     apply_splices,
+    covers,
     line_start,
     next_line,
     shared_start,
@@ -32,7 +34,10 @@ __all__ = [
     "ILLEGAL_IN_NAME",
     "WIKILINK",
     "Heading",
+    "Json",
+    "JsonObject",
     "Link",
+    "Markdown",
     "Node",
     "Note",
     "Resolver",

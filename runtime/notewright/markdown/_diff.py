@@ -5,10 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
 _CONTEXT = 3
 _MOST_LINE_PAIRS = 4_000_000  # difflib is quadratic at worst; past this, show one large hunk
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_NO_NEWLINE = "\n\\ No newline at end of file\n"
+
+
+class _Run(NamedTuple):
+    """Old lines, and the new lines that take their place. Ranges count from 0."""
+
+    old: range
+    new: range
+    is_equal: bool
 
 
 def unified_diff(
@@ -18,42 +28,70 @@ def unified_diff(
     after: bytes,
     mask: Callable[[str], str],
 ) -> str:
-    """`mask` hides secrets and must keep the number of lines."""
-    head = (
-        f"--- {f'a/{old_path}' if old_path else '/dev/null'}\n"
-        f"+++ {f'b/{new_path}' if new_path else '/dev/null'}\n"
-    )
+    """The change from `before` to `after`. A path is None where the file does not exist.
+
+    `mask` hides secrets and must keep the number of lines, as they are compared unmasked.
+    """
+    old_name = f"a/{old_path}" if old_path else "/dev/null"
+    new_name = f"b/{new_path}" if new_path else "/dev/null"
+    head = f"--- {old_name}\n+++ {new_name}\n"
     if before == after:
         return head
     try:
         old, new = before.decode(), after.decode()
     except UnicodeDecodeError:
         return head + "Binary files differ\n"
-    shown_old, shown_new = (_LINE.findall(mask(text)) if text else [] for text in (old, new))
-    lines = []
+    shown_old = _LINE.findall(mask(old)) if old else []
+    shown_new = _LINE.findall(mask(new)) if new else []
+    lines: list[str] = []
     for hunk in _hunks(_LINE.findall(old), _LINE.findall(new)):
-        lines.append(
-            f"@@ -{_range(hunk[0][1], hunk[-1][2])} +{_range(hunk[0][3], hunk[-1][4])} @@\n"
-        )
-        for tag, i, i_end, j, j_end in hunk:
-            lines += ((" " if tag == "equal" else "-") + line for line in shown_old[i:i_end])
-            lines += ("+" + line for line in shown_new[j:j_end] if tag != "equal")
-    unended = "\n\\ No newline at end of file\n"
-    return head + "".join(line if line.endswith("\n") else line + unended for line in lines)
+        old_range = _spelled_range(hunk[0].old.start, hunk[-1].old.stop)
+        new_range = _spelled_range(hunk[0].new.start, hunk[-1].new.stop)
+        lines.append(f"@@ -{old_range} +{new_range} @@\n")
+        for run in hunk:
+            if run.is_equal:
+                lines += _marked(" ", shown_old, run.old)
+            else:
+                lines += _marked("-", shown_old, run.old)
+                lines += _marked("+", shown_new, run.new)
+    return head + "".join(lines)
 
 
-def _hunks(old: list[str], new: list[str]) -> Iterator[list[tuple[str, int, int, int, int]]]:
-    shortest = min(len(old), len(new))
-    head = next((i for i in range(shortest) if old[i] != new[i]), shortest)
-    tail = next((i for i in range(shortest - head) if old[-1 - i] != new[-1 - i]), shortest - head)
-    skip, spare = max(0, head - _CONTEXT), max(0, tail - _CONTEXT)
-    left, right = old[skip : len(old) - spare], new[skip : len(new) - spare]
-    if len(left) * len(right) > _MOST_LINE_PAIRS:
-        yield [("replace", skip, skip + len(left), skip, skip + len(right))]
+def _hunks(old: list[str], new: list[str]) -> Iterator[list[_Run]]:
+    # Only the middle, where the two differ, is given to difflib.
+    head = _shared_lines(old, new)
+    tail = _shared_lines(old[head:][::-1], new[head:][::-1])
+    above = max(0, head - _CONTEXT)
+    below = max(0, tail - _CONTEXT)
+    old_numbers = range(above, len(old) - below)
+    new_numbers = range(above, len(new) - below)
+    if len(old_numbers) * len(new_numbers) > _MOST_LINE_PAIRS:
+        yield [_Run(old_numbers, new_numbers, is_equal=False)]
         return
-    for group in SequenceMatcher(None, left, right).get_grouped_opcodes(_CONTEXT):
-        yield [(tag, a + skip, b + skip, c + skip, d + skip) for tag, a, b, c, d in group]
+    matcher = SequenceMatcher(None, old[above : old_numbers.stop], new[above : new_numbers.stop])
+    for group in matcher.get_grouped_opcodes(_CONTEXT):
+        yield [
+            _Run(old_numbers[old_start:old_end], new_numbers[new_start:new_end], tag == "equal")
+            for tag, old_start, old_end, new_start, new_end in group
+        ]
 
 
-def _range(start: int, end: int) -> str:
-    return str(end) if end - start == 1 else f"{start + (end > start)},{end - start}"
+def _shared_lines(old: list[str], new: list[str]) -> int:
+    """How many lines the two start with alike."""
+    for count, (old_line, new_line) in enumerate(zip(old, new, strict=False)):
+        if old_line != new_line:
+            return count
+    return min(len(old), len(new))
+
+
+def _marked(mark: str, lines: list[str], numbers: range) -> Iterator[str]:
+    for line in lines[numbers.start : numbers.stop]:
+        yield mark + line if line.endswith("\n") else mark + line + _NO_NEWLINE
+
+
+def _spelled_range(start: int, end: int) -> str:
+    count = end - start
+    if count == 1:
+        return str(end)
+    first = start + 1 if count else start  # an empty range is named by the line above it
+    return f"{first},{count}"

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 import pyromark
+from pyromark.event import Range
 
 from notewright.markdown._links import WIKILINK, Link, markdown_link
+from notewright.markdown._splice import Span, covers
 
-Span = tuple[int, int]
+#: A name, or a map from one name to its details. pyromark's own type for it is a union of
+#: TypedDicts, which a type checker cannot tell apart by their keys.
+_Event: TypeAlias = Any
 
 _OPTIONS = (
     pyromark.Options.ENABLE_TABLES
@@ -29,6 +32,10 @@ _IN_DESTINATION = re.compile(rb"\]\([^\s)]*+\Z")
 _PRICE_AFTER_SIGN = re.compile(r"\S\$\d")
 _MOST_PARSES = 8  # each halves a run of prices
 _BLANK_LINE = re.compile(r"\n[ \t\r>]*\n")
+_LONGEST_DESTINATION = 255
+# 1 for each byte that starts a character.
+_LEAD_BYTES = bytes(not 0x80 <= byte < 0xC0 for byte in range(256))
+_BYTES_PER_COUNT = 256
 
 
 @dataclass
@@ -36,10 +43,12 @@ class Layout:
     """Every list is in the note's order. `inert` is code, math and HTML, where nothing counts."""
 
     inert: list[Span] = field(default_factory=list)
+    #: Those of `inert` that lie within a paragraph.
     inline: set[Span] = field(default_factory=set)
     code: list[Span] = field(default_factory=list)
     comments: list[Span] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
+    #: The start, the end and the level of each.
     headings: list[tuple[int, int, int]] = field(default_factory=list)
     items: list[Span] = field(default_factory=list)
     #: The blocks that nothing else holds.
@@ -51,70 +60,30 @@ class Layout:
 _NO_MARKUP = Layout()
 
 
-def covers(spans: Sequence[Span], position: int) -> bool:
-    """Whether `position` lies in one of `spans`, which are sorted and apart."""
-    index = bisect_right(spans, (position + 1,))
-    return index > 0 and position < spans[index - 1][1]
-
-
 def lay_out_markup(text: str, body_start: int) -> Layout:
     """Only the code, math, HTML and links. It parses just the stretch that can hold any."""
     signs = [sign for sign in _SIGNS_OF_MARKUP if text.find(sign, body_start) >= 0]
     if not signs:
         return _NO_MARKUP
-    start = min(text.find(sign, body_start) for sign in signs)
-    # An unindented line after a blank one is read alike whatever came before.
+    first_sign = min(text.find(sign, body_start) for sign in signs)
+    last_sign = max(map(text.rfind, signs))
     gap = "\n\r\n" if "\r" in text else "\n\n"
-    while (start := text.rfind(gap, body_start, start)) >= 0 and text[start + len(gap)].isspace():
-        pass
-    start = start + len(gap) if start >= 0 and "%%" not in text else body_start
-    blank = text.find(gap, max(map(text.rfind, signs)))
-    end = blank + len(gap) if blank >= 0 else len(text)
-    layout = lay_out(text[:end], start)
-    is_unclosed = blank >= 0 and layout.inert and layout.inert[-1][1] > end - len(gap) + 1
+    # A comment can have opened anywhere above.
+    start = body_start if "%%" in text else _fresh_start(text, gap, body_start, first_sign)
+    gap_below = text.find(gap, last_sign)
+    if gap_below < 0:
+        return lay_out(text, start)
+    layout = lay_out(text[: gap_below + len(gap)], start)
+    is_unclosed = layout.inert and layout.inert[-1][1] > gap_below + 1
     return lay_out(text, start) if is_unclosed else layout
 
 
 def lay_out(text: str, body_start: int) -> Layout:
-    layout, body = Layout(), text[body_start:]
+    """All of the layout of what follows `body_start`."""
+    body = text[body_start:]
     if "$" in body:
         body = _without_false_math(body)
-    offset = _character_offsets(body, body_start)
-    events = _events(body)
-    depth, last = 0, {"end": 0}
-    opened: list[tuple[Any, Any]] = []
-    for event, span in events:
-        if type(event) is str:
-            pass
-        elif "Text" in event:
-            if "#" in event["Text"]:
-                _add_hash_runs(layout, text, offset(span["start"]), offset(span["end"]))
-        elif "End" in event:
-            depth -= 1
-            if event["End"] in ("Link", "Image"):
-                detail, opening = opened.pop()
-                if detail["link_type"] == "Inline" and len(opened) < _DEEPEST_LINK:
-                    label_end = span["start"] if last is opening else last["end"]
-                    places = map(offset, (span["start"], label_end, span["end"]))
-                    layout.links += _inline_link(text, detail["dest_url"], *places)
-        elif "Start" in event:
-            kind, detail = event["Start"], event
-            if type(kind) is not str:
-                kind, detail = kind.popitem()
-            if depth == 0:
-                layout.sections.append((offset(span["start"]), offset(span["end"])))
-            depth += 1
-            if kind == "Item":
-                layout.items.append((offset(span["start"]), offset(span["end"])))
-            elif kind == "Heading" and depth == 1:
-                layout.headings.append((*layout.sections[-1], int(detail["level"][1])))
-            elif kind in ("Link", "Image"):
-                opened.append((detail, span))
-            elif kind in ("CodeBlock", "HtmlBlock"):
-                _add_inert(layout, text, kind, (offset(span["start"]), offset(span["end"])))
-        elif (kind := next(iter(event))) in _INLINE:
-            _add_inert(layout, text, kind, (offset(span["start"]), offset(span["end"])))
-        last = span
+    layout = _Reader(text, _character_offsets(body, body_start)).read(_events(body))
     if "%%" in body or "$$" in body:
         _add_fenced(layout, text, body_start)
     return layout
@@ -132,7 +101,100 @@ def definitions(text: str, body_start: int) -> Iterator[Link]:
             yield link
 
 
-def _events(body: str) -> Any:
+def _fresh_start(text: str, gap: str, body_start: int, position: int) -> int:
+    """The last unindented line after a blank one, which is read alike whatever came before."""
+    while True:
+        position = text.rfind(gap, body_start, position)
+        if position < 0:
+            return body_start
+        if not text[position + len(gap)].isspace():
+            return position + len(gap)
+
+
+class _Reader:
+    """Turns pyromark's events into a layout. `offset` gives a byte's place in `text`."""
+
+    def __init__(self, text: str, offset: Callable[[int], int]) -> None:
+        self.text = text
+        self.offset = offset
+        self.layout = Layout()
+        self.open_links: list[tuple[_Event, Range]] = []
+
+    def read(self, events: Iterable[tuple[_Event, Range]]) -> Layout:
+        depth = 0
+        previous: Range = {"start": 0, "end": 0}
+        for event, place in events:
+            if type(event) is str:  # a line break or a rule
+                pass
+            elif "Text" in event:
+                if "#" in event["Text"]:
+                    self.add_hash_runs(*self.span(place))
+            elif "End" in event:
+                depth -= 1
+                if event["End"] in ("Link", "Image"):
+                    self.close_link(place, previous)
+            elif "Start" in event:
+                self.open(event["Start"], place, depth)
+                depth += 1
+            else:
+                kind = next(iter(event))
+                if kind in _INLINE:
+                    self.add_inert(kind, self.span(place))
+            previous = place
+        return self.layout
+
+    def span(self, place: Range) -> Span:
+        return self.offset(place["start"]), self.offset(place["end"])
+
+    def open(self, tag: _Event, place: Range, depth: int) -> None:
+        kind = tag if type(tag) is str else next(iter(tag))
+        if depth == 0:
+            self.layout.sections.append(self.span(place))
+        if kind == "Item":
+            self.layout.items.append(self.span(place))
+        elif kind == "Heading" and depth == 0:
+            level = int(tag[kind]["level"].removeprefix("H"))
+            self.layout.headings.append((*self.span(place), level))
+        elif kind in ("Link", "Image"):
+            self.open_links.append((tag[kind], place))
+        elif kind in ("CodeBlock", "HtmlBlock"):
+            self.add_inert(kind, self.span(place))
+
+    def close_link(self, place: Range, previous: Range) -> None:
+        details, opening = self.open_links.pop()
+        if details["link_type"] != "Inline" or len(self.open_links) >= _DEEPEST_LINK:
+            return
+        start, end = self.span(place)
+        has_label = previous is not opening
+        last_of_label = self.offset(previous["end"]) if has_label else start
+        embed = self.text[start] == "!"
+        label_start = start + len("![" if embed else "[")
+        label = self.text[label_start : self.text.find("](", last_of_label)]
+        link = markdown_link(details["dest_url"], label, embed, start, end)
+        if link:
+            self.layout.links.append(link)
+
+    def add_hash_runs(self, start: int, end: int) -> None:
+        text = self.text
+        if text[start - 1 : start] == "\\":  # pyromark leaves out the backslash that starts a run
+            start -= 1
+        after_escapes = [escape.end() for escape in _ESCAPE.finditer(text, start, end)]
+        for position in (start, *after_escapes):
+            if text.startswith("#", position):
+                self.layout.hash_runs[position] = end
+
+    def add_inert(self, kind: str, span: Span) -> None:
+        end = span[1]
+        if kind == "InlineMath" and self.text[end : end + 1].isdigit():
+            return  # two prices, as in $5-$10
+        self.layout.inert.append(span)
+        if kind in _INLINE:
+            self.layout.inline.add(span)
+        if kind in ("Code", "CodeBlock"):
+            self.layout.code.append(span)
+
+
+def _events(body: str) -> Iterable[tuple[_Event, Range]]:
     return pyromark.events_with_range(body, options=_OPTIONS, merge_text=True)
 
 
@@ -161,65 +223,48 @@ def _without_lone_dollar(label: re.Match[str]) -> str:
 
 
 def _openings_closed_by_a_price(data: bytes) -> Iterator[int]:
-    for event, span in _events(data.decode()):
-        start, end = span["start"], span["end"]
-        is_false = type(event) is dict and "InlineMath" in event and data[end : end + 1].isdigit()
+    for event, place in _events(data.decode()):
+        start, end = place["start"], place["end"]
+        is_math = type(event) is dict and "InlineMath" in event
+        if not (is_math and data[end : end + 1].isdigit()):
+            continue
         # A letter in a link's destination would change where it leads.
-        if is_false and not _IN_DESTINATION.search(data, max(start - 255, 0), start):
+        if not _IN_DESTINATION.search(data, max(start - _LONGEST_DESTINATION, 0), start):
             yield start
-
-
-def _add_hash_runs(layout: Layout, text: str, start: int, end: int) -> None:
-    if text[start - 1 : start] == "\\":  # pyromark leaves out the backslash that starts a run
-        start -= 1
-    starts = [start, *(escape.end() for escape in _ESCAPE.finditer(text, start, end))]
-    for position in starts:
-        if text.startswith("#", position):
-            layout.hash_runs[position] = end
-
-
-def _add_inert(layout: Layout, text: str, kind: str, span: Span) -> None:
-    if kind == "InlineMath" and text[span[1] : span[1] + 1].isdigit():
-        return  # two prices, as in $5-$10
-    layout.inert.append(span)
-    if kind in _INLINE:
-        layout.inline.add(span)
-    if kind in ("Code", "CodeBlock"):
-        layout.code.append(span)
-
-
-def _inline_link(text: str, url: str, start: int, label_end: int, end: int) -> list[Link]:
-    embed = text[start] == "!"
-    label = text[start + 1 + embed : text.find("](", label_end)]
-    link = markdown_link(url, label, embed, start, end)
-    return [link] if link else []
 
 
 def _add_fenced(layout: Layout, text: str, body_start: int) -> None:
     """Blocks between `%%` or `$$`, which Obsidian lets run across blank lines and lists."""
-    marks = [m for m in _FENCE.finditer(text, body_start) if not covers(layout.inert, m.start())]
-    following: dict[str, int] = {}
-    closers = {}
-    for mark in reversed(marks):
-        closers[mark.start()] = following.get(mark[0])
-        following[mark[0]] = mark.end()
-    math, position = [], 0
-    for mark in marks:
-        start, end = mark.start(), closers[mark.start()]
-        if start < position:
+    math = []
+    reached = 0
+    for fence, start, end in _fences(text, body_start, layout.inert):
+        if start < reached:
             continue
-        if _starts_line(text, start, body_start):
-            if mark[0] == "%%":
-                position = end or len(text)
-                if text.find("\n", start, position) >= 0:
-                    layout.comments.append((start, position))
-            elif end:
-                position = end
-                math.append((start, end))
-        elif end and mark[0] == "%%" and not _BLANK_LINE.search(text, start, end):
-            position = end
+        if not _starts_line(text, start, body_start):
+            # Within a line, a comment ends with its paragraph.
+            if fence == "%%" and end and not _BLANK_LINE.search(text, start, end):
+                reached = end
+        elif fence == "%%":
+            reached = end or len(text)
+            if text.find("\n", start, reached) >= 0:
+                layout.comments.append((start, reached))
+        elif end:
+            reached = end
+            math.append((start, end))
     if math:
-        layout.inert = sorted(math + [each for each in layout.inert if not covers(math, each[0])])
+        outside_math = [span for span in layout.inert if not covers(math, span[0])]
+        layout.inert = sorted(math + outside_math)
+
+
+def _fences(text: str, body_start: int, inert: list[Span]) -> list[tuple[str, int, int | None]]:
+    """Each `%%` or `$$` that counts, its start, and the end of the next one like it."""
+    fences = []
+    next_end: dict[str, int] = {}
+    for mark in reversed(list(_FENCE.finditer(text, body_start))):
+        if not covers(inert, mark.start()):
+            fences.append((mark[0], mark.start(), next_end.get(mark[0])))
+            next_end[mark[0]] = mark.end()
+    return fences[::-1]
 
 
 def _starts_line(text: str, position: int, body_start: int) -> bool:
@@ -229,16 +274,16 @@ def _starts_line(text: str, position: int, body_start: int) -> bool:
 
 
 def _character_offsets(body: str, base: int) -> Callable[[int], int]:
-    """Turns pyromark's UTF-8 offsets into offsets of the note's text."""
+    """Turns pyromark's UTF-8 offsets into offsets of the note's text, where `body` is at `base`."""
     if body.isascii():
         return base.__add__
-    data, step = body.encode(), 256
-    leads = data.translate(_LEAD_BYTES)
+    leads = body.encode().translate(_LEAD_BYTES)
     counts = [base]
-    for start in range(0, len(data), step):
-        counts.append(counts[-1] + leads.count(1, start, start + step))
-    return lambda byte: counts[byte // step] + leads.count(1, byte - byte % step, byte)
+    for start in range(0, len(leads), _BYTES_PER_COUNT):
+        counts.append(counts[-1] + leads.count(1, start, start + _BYTES_PER_COUNT))
 
+    def offset(byte: int) -> int:
+        counted, rest = divmod(byte, _BYTES_PER_COUNT)
+        return counts[counted] + leads.count(1, byte - rest, byte)
 
-# 1 for each byte that starts a character.
-_LEAD_BYTES = bytes(not 0x80 <= byte < 0xC0 for byte in range(256))
+    return offset

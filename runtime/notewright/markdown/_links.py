@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from urllib.parse import unquote
 
-if TYPE_CHECKING:
-    from notewright.markdown._yaml_read import Node
+from notewright.markdown._yaml_read import Node
 
-# It starts with literal text, which the pattern engine finds far faster than a lookbehind.
+#: A wikilink, with what is between its brackets as group 1.
+#: It starts with literal text, which the pattern engine finds far faster than a lookbehind.
 WIKILINK = re.compile(r"\[\[(?<!\\\[\[)(?!\[)((?:[^\[\]\n]++|\[(?!\[)|\](?!\]))++)\]\]")
 _PROPERTY_MARKDOWN_LINK = re.compile(
     r"\[([^\[\]]*)\]\((?:<([^<>]+)>|((?:[^\s()]|\([^\s()]*\))+))\)"
@@ -20,7 +20,11 @@ _BAD_ESCAPE = re.compile(r"%(?![0-9A-Fa-f]{2})")
 
 
 class Link(NamedTuple):
-    """A link or an embed. `key` names the property that holds it; `part` follows the `#`."""
+    """A link or an embed, from `start` up to `end` of its note's text.
+
+    In `[[Tea#Green|a cup]]`, `target` is `Tea`, `part` is `Green` and `text` is `a cup`.
+    `wiki` is false for a Markdown link. `key` names the property that holds it, as `sources.0`.
+    """
 
     target: str
     part: str | None
@@ -33,27 +37,33 @@ class Link(NamedTuple):
 
 
 def wikilink(value: object) -> Link | None:
-    """The link that `value` is, whole."""
-    text = value.strip() if isinstance(value, str) else ""
+    """The link that `value` is, if it is one wikilink or embed and nothing else."""
+    if not isinstance(value, str):
+        return None
+    text = value.strip()
     found = WIKILINK.fullmatch(text.removeprefix("!"))
-    return wiki_link(found[1], text[0] == "!", 0, 0) if found else None
+    return wiki_link(found[1], text.startswith("!"), 0, 0) if found else None
 
 
 def wiki_link(inner: str, embed: bool, start: int, end: int, key: str | None = None) -> Link:
     """The link that has `inner` between its brackets."""
     if inner.isascii() and not ("|" in inner or "#" in inner or "\\" in inner):
         return Link(inner.strip(), None, None, embed, True, start, end, key)
+    address, text = inner, None
     pipe = inner.find("|")
-    address, text = (inner[:pipe], inner[pipe + 1 :].strip()) if pipe > 0 else (inner, None)
-    target, mark, part = _tidy(address.removesuffix("\\")).partition("#")
+    if pipe > 0:
+        address, text = inner[:pipe], inner[pipe + 1 :].strip()
+    address = address.removesuffix("\\")  # in a table, the pipe is escaped
+    target, mark, part = _tidy(address).partition("#")
     return Link(target.strip(), part if mark else None, text, embed, True, start, end, key)
 
 
 def markdown_link(
     url: str, text: str, embed: bool, start: int, end: int, key: str | None = None
 ) -> Link | None:
-    """None if `url` leads out of the vault, or cannot be decoded."""
-    if not url or (":" in url and not url.startswith(("./", "../"))) or _BAD_ESCAPE.search(url):
+    """The link `[text](url)`. None if `url` leads out of the vault, or cannot be decoded."""
+    has_scheme = ":" in url and not url.startswith(("./", "../"))
+    if not url or has_scheme or _BAD_ESCAPE.search(url):
         return None
     try:
         target, mark, part = _tidy(unquote(url, errors="strict")).partition("#")
@@ -65,22 +75,33 @@ def markdown_link(
 def property_links(node: Node, key: str, base: int) -> Iterator[Link]:
     """The values under `node` that are links, whole. Each spans its YAML scalar."""
     if node.kind == "map":
-        for name, value in zip(node.children[::2], node.children[1::2], strict=True):
-            if value.children or value.text.startswith("["):
-                yield from property_links(value, f"{key}.{name.text}" if key else name.text, base)
+        for name, (_, value) in node.pairs().items():
+            if _may_hold_link(value):
+                yield from property_links(value, f"{key}.{name}" if key else name, base)
     elif node.kind == "list":
         for index, item in enumerate(node.children):
-            if item.children or item.text.startswith("["):
+            if _may_hold_link(item):
                 yield from property_links(item, f"{key}.{index}", base)
-    elif link := property_link(node.text, base + node.start, base + node.end, key):
-        yield link
+    else:
+        link = property_link(node.text, base + node.start, base + node.end, key)
+        if link:
+            yield link
 
 
 def property_link(value: str, start: int, end: int, key: str) -> Link | None:
-    if found := WIKILINK.fullmatch(value):
-        return wiki_link(found[1], False, start, end, key)
-    found = _PROPERTY_MARKDOWN_LINK.fullmatch(value)
-    return markdown_link(found[2] or found[3], found[1], False, start, end, key) if found else None
+    """The link that a property's value is. Obsidian sees none that has other text beside it."""
+    wiki = WIKILINK.fullmatch(value)
+    if wiki:
+        return wiki_link(wiki[1], False, start, end, key)
+    markdown = _PROPERTY_MARKDOWN_LINK.fullmatch(value)
+    if markdown:
+        text, bracketed_url, bare_url = markdown.groups()
+        return markdown_link(bracketed_url or bare_url, text, False, start, end, key)
+    return None
+
+
+def _may_hold_link(node: Node) -> bool:
+    return bool(node.children) or node.text.startswith("[")
 
 
 def _tidy(target: str) -> str:

@@ -13,7 +13,7 @@ _SLUG_BYTES = 120
 _DIGEST_LENGTH = 8
 _APOSTROPHES = dict.fromkeys(map(ord, "'\u2019"))
 _SEPARATES_WORDS = re.compile(r"[/\\:|\s]+")
-# Refused by Windows, macOS or Android, or allowed but fatal to a wikilink.
+#: Refused by Windows, macOS or Android, or allowed but fatal to a wikilink.
 ILLEGAL_IN_NAME = re.compile(r'[*"\\/<>:|?#^\[\]\x00-\x1f\x7f]|%%')
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])(?= *(?:\.|$))", re.IGNORECASE)
 _MEANINGFUL_PUNCTUATION = "#%&@*§"
@@ -49,24 +49,29 @@ def file_name(text: str) -> str:
 
 
 def avoid_device_name(name: str) -> str:
+    """`name`, with `_` after a word that Windows keeps for a device: `con.md` is `con_.md`."""
     device = _DEVICE.match(name)
     return f"{device[0]}_{name[device.end() :]}" if device else name
 
 
 def name_fault(name: str) -> str | None:
     """Why `name` cannot be given to a new file or folder on every system that syncs a vault."""
-    if illegal := ILLEGAL_IN_NAME.search(name):
+    illegal = ILLEGAL_IN_NAME.search(name)
+    if illegal:
         return f"{illegal[0]!r} cannot be part of a note's name"
     if name != name.rstrip(". "):
         return "a name cannot end in a dot or a space"
-    return f"{name!r} is reserved on Windows" if _DEVICE.match(name) else None
+    if _DEVICE.match(name):
+        return f"{name!r} is reserved on Windows"
+    return None
 
 
 def shorten(name: str, limit: int) -> str:
-    """At most `limit` bytes; names that differ past the cut stay different."""
+    """`name` in at most `limit` bytes. A digest keeps names apart that differ past the cut."""
     if len(name.encode()) <= limit:
         return name
-    kept = name.encode()[: max(1, limit - _DIGEST_LENGTH - 1)].decode(errors="ignore")
+    room = max(1, limit - _DIGEST_LENGTH - len("-"))
+    kept = name.encode()[:room].decode(errors="ignore")
     return f"{kept.rstrip('- .')}-{_digest(fold(name))}"
 
 
@@ -81,9 +86,11 @@ def identity(text: str) -> tuple[str, ...]:
     kept = [token for token in tokens if not _only_separates(token)]
     if not kept:
         return tuple(tokens)
-    leading = [token for token in tokens[:1] if token in (".", "-")]
-    trailing = [token for token in tokens[-1:] if token in ("?", "!", "-")]
-    return (*leading, *kept, *trailing)
+    if tokens[0] in (".", "-"):
+        kept.insert(0, tokens[0])
+    if tokens[-1] in ("?", "!", "-"):
+        kept.append(tokens[-1])
+    return tuple(kept)
 
 
 def _is_in_word(char: str) -> bool:

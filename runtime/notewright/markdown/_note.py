@@ -6,14 +6,14 @@ import hashlib
 import re
 from bisect import bisect_right
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from notewright import _limits
-from notewright.errors import LimitError, UnreadableError
-
-if TYPE_CHECKING:
-    from notewright.markdown._scanner import Markdown
-    from notewright.markdown._yaml_read import Node
+from notewright.errors import UnreadableError
+from notewright.markdown._frontmatter import Frontmatter
+from notewright.markdown._json import JsonObject
+from notewright.markdown._scanner import Markdown
+from notewright.markdown._splice import Span, line_starts
+from notewright.markdown._yaml_read import Node
 
 _OPENING = re.compile(r"\ufeff?---[ \t]*\r?\n")
 _CLOSING = re.compile(r"^---[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
@@ -26,22 +26,27 @@ _BYTE_ORDER_MARKS = (
 
 
 def version_of(data: bytes | None) -> str | None:
+    """A short hash of a file's bytes, which tells whether it has changed. None for no file."""
     return None if data is None else hashlib.sha256(data).hexdigest()[:16]
 
 
 def decode(data: bytes, path: str) -> str:
     """The text of a file, BOM included. Anything but UTF-8 is refused, never repaired."""
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
-    if encoding is None and b"\0" in data[:4]:
-        encoding = "UTF-16, or binary data"
-    line = None
-    if encoding is None:
-        try:
-            return data.decode()
-        except UnicodeDecodeError as error:
-            line = data.count(b"\n", 0, error.start) + 1
-            encoding = "binary data" if b"\0" in data else "Latin-1 or Windows-1252"
-    raise UnreadableError.one(
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if data.startswith(mark):
+            raise _not_utf8(path, encoding)
+    if b"\0" in data[:4]:
+        raise _not_utf8(path, "UTF-16, or binary data")
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        encoding = "binary data" if b"\0" in data else "Latin-1 or Windows-1252"
+        line = data.count(b"\n", 0, error.start) + 1
+        raise _not_utf8(path, encoding, line) from None
+
+
+def _not_utf8(path: str, encoding: str, line: int | None = None) -> UnreadableError:
+    return UnreadableError.one(
         "encoding",
         f"not UTF-8; it looks like {encoding}",
         path=path,
@@ -51,7 +56,10 @@ def decode(data: bytes, path: str) -> str:
 
 
 class Note:
-    """An immutable note. Its parts are parsed when they are first asked for."""
+    """A note's path and text, which never change. Its parts are parsed when first asked for.
+
+    Every place is an offset into `text`, which holds the whole file.
+    """
 
     def __init__(self, path: str, text: str) -> None:
         self.path, self.text = path, text
@@ -59,100 +67,85 @@ class Note:
         self.readings: dict[object, Any] = {}
         opening = _OPENING.match(text)
         closing = _CLOSING.search(text, opening.end()) if opening else None
-        self.block: tuple[int, int] | None = None
-        self.body_start = int(text.startswith("\ufeff"))
+        #: Where the YAML between the two `---` lines lies, if the note has them.
+        self.block: Span | None = None
+        #: Where the body starts: after the frontmatter, or else after any BOM.
+        self.body_start = 1 if text.startswith("\ufeff") else 0
         if opening and closing:
             self.block = (opening.end(), closing.start())
             self.body_start = closing.end()
+        start, end = self.block or (0, 0)
+        self._frontmatter = Frontmatter(path, text[start:end], start)
 
     @classmethod
     def from_bytes(cls, path: str, data: bytes) -> Note:
+        """The note that a file holds. Raises `unreadable` if it is not UTF-8."""
         return cls(path, decode(data, path))
 
     @property
     def body(self) -> str:
+        """The text after the frontmatter."""
         return self.text[self.body_start :]
 
     @property
     def frontmatter_text(self) -> str:
-        return self.text[self.block[0] : self.block[1]] if self.block else ""
+        """The YAML as it is written, without its `---` lines."""
+        return self._frontmatter.source
 
     @property
     def newline(self) -> str:
+        """How the first line ends, and so how new lines should."""
         first = self.text.find("\n")
         return "\r\n" if first > 0 and self.text[first - 1] == "\r" else "\n"
 
-    @cached_property
+    @property
     def tree(self) -> Node | None:
         """The frontmatter's map, with places counted from the start of the block."""
-        source = self.frontmatter_text
-        if not source:
-            return None
-        from notewright.markdown._yaml_obsidian import parse_frontmatter
-        from notewright.markdown._yaml_read import YamlFault
-
-        if len(source) > _limits.FRONTMATTER_CHARACTERS:
-            raise LimitError(
-                f"{self.path}: frontmatter is over {_limits.FRONTMATTER_CHARACTERS:,} characters"
-            )
-        try:
-            root = parse_frontmatter(source)
-        except YamlFault as fault:
-            raise self._broken(fault.problem, fault.line + 1) from None
-        except LimitError as error:
-            raise LimitError(f"{self.path}: {error.message}") from None
-        if root is not None and root.kind != "map":
-            raise self._broken("it is not a map of properties", 2)
-        return root
+        return self._frontmatter.tree
 
     @property
-    def properties(self) -> dict[str, Any]:
-        """Raises `unreadable` where the frontmatter is broken."""
-        return {} if self.tree is None else self.tree.value
+    def properties(self) -> JsonObject:
+        """The frontmatter's values. Raises `unreadable` where it is broken."""
+        tree = self._frontmatter.tree
+        return {} if tree is None else tree.value
 
-    @cached_property
-    def properties_or_empty(self) -> dict[str, Any]:
-        """As Obsidian sees them: broken frontmatter has none."""
-        try:
-            return self.properties
-        except (UnreadableError, LimitError):
-            return {}
+    @property
+    def properties_or_empty(self) -> JsonObject:
+        """The properties as Obsidian sees them: broken frontmatter has none."""
+        return self._frontmatter.properties_or_empty
 
     @cached_property
     def markdown(self) -> Markdown:
-        from notewright.markdown._scanner import Markdown
-
-        return Markdown(self)
+        """The note's links, tags, headings, list items and blocks."""
+        return Markdown(self.text, self.body_start, self._frontmatter)
 
     def line_at(self, position: int) -> int:
         """The line of the file, from 1, that holds the character at `position`."""
         return bisect_right(self._line_starts, position)
 
     def line_of_property(self, key: str) -> int | None:
-        if self.block and self.tree and key in self.tree.value:
-            return self.line_at(self.block[0] + self.tree.pairs()[key][0].start)
-        return None
+        """The line of the file, from 1, where a property's key is. None if it has no such key."""
+        if self.tree is None or key not in self.properties:
+            return None
+        key_node, _ = self.tree.pairs()[key]
+        return self.line_at(self._frontmatter.start + key_node.start)
 
     def with_body(self, body: str) -> Note:
+        """A note with the same path and frontmatter, and another body."""
         head = self.text[: self.body_start]
         if self.block and body and not head.endswith("\n"):
             head += self.newline
         changed = Note(self.path, head + body)
         if changed.block and not self.block:  # an empty block keeps such a body from being one
-            return Note(self.path, head + f"---{self.newline}" * 2 + body)
-        if "tree" in vars(self):
-            changed.tree = self.tree
+            return Note(self.path, head + empty_block(self.newline) + body)
+        changed._frontmatter = self._frontmatter
         return changed
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *(found.end() for found in re.finditer("\n", self.text))]
+        return line_starts(self.text)
 
-    def _broken(self, problem: str, line: int) -> Exception:
-        return UnreadableError.one(
-            "yaml",
-            f"broken frontmatter: {problem}",
-            path=self.path,
-            line=line,
-            hint="Mend that line by hand; nothing was changed.",
-        )
+
+def empty_block(newline: str) -> str:
+    """Frontmatter that has no properties."""
+    return f"---{newline}---{newline}"

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from operator import attrgetter
+from typing import NamedTuple
 
-from notewright.markdown._splice import next_line
-
-if TYPE_CHECKING:
-    from notewright.markdown._layout import Span
-    from notewright.markdown._note import Note
+from notewright.markdown._splice import Span, line_start, line_starts, next_line
 
 _MARKER = r"(?:[-*+]|[0-9]{1,9}[.)])"
 _ITEM = re.compile(rf"\s*[\s>]*?({_MARKER})[ \t]*(?:\[([^\r\n])\][ \t]+)?")
@@ -22,15 +20,14 @@ _BLOCK_ID = re.compile(r"\^(?<![^\s\]]\^)([A-Za-z0-9-]++)[ \t]*+(?=\r?\n|\Z)")
 
 @dataclass(frozen=True)
 class ListItem:
-    """It runs from its marker to the end of its own text, before any item that it holds.
+    """A list item, from its marker to the end of its own text, before any item that it holds.
 
-    `text_start` follows the marker and the checkbox, and `task` is the checkbox's character.
+    `task` is its checkbox's character, if it has one.
     `line` and `parent`, the line of the item that holds it, count from 1 in the file.
     """
 
     start: int
     end: int
-    text_start: int
     line: int
     task: str | None
     parent: int | None
@@ -46,37 +43,39 @@ class Block:
     end: int
 
 
+class _Holder(NamedTuple):
+    """An item that later ones lie in, up to `end`. `line` is the parent that it gives them."""
+
+    end: int
+    line: int | None
+
+
 def list_items(
-    note: Note, spans: Sequence[Span], is_hidden: Callable[[int], bool]
+    text: str, spans: Sequence[Span], is_hidden: Callable[[int], bool]
 ) -> Iterator[ListItem]:
-    text = note.text
-    holders: list[tuple[int, int | None]] = []
-    doubled = 0
+    """The items as Obsidian lists them, from the `spans` of those that pyromark found."""
+    lines = line_starts(text) if spans else []
+    holders: list[_Holder] = []
+    doubled_line = 0
     for index, (start, end) in enumerate(spans):
         found = _ITEM.match(text, start)
         if found is None or is_hidden(found.start(1)):
             continue
-        while holders and holders[-1][0] <= found.start(1):
+        marker = found.start(1)
+        line = bisect_right(lines, marker)
+        while holders and holders[-1].end <= marker:
             holders.pop()
-        own_end = min(end, spans[index + 1][0]) if index + 1 < len(spans) else end
-        below = text.find("\n", found.end(), own_end) + 1 or own_end
-        # CommonMark takes an item that is indented too far for more text; Obsidian lists it.
-        deep = [m.start(1) for m in _DEEP_ITEM.finditer(text, below, own_end)]
-        starts = [found.start(1), *(each for each in deep if not is_hidden(each))]
-        line = note.line_at(starts[0])
+        parent = holders[-1].line if holders else None
         # In Obsidian a list that opens as `- - a` has no parent, and goes on at one tab.
-        if holders and holders[-1][1] == line:
-            holders[-1], doubled = (holders[-1][0], None), line
-        elif holders and holders[-1][1] == doubled and text.endswith("\n\t", 0, starts[0]):
-            holders[-1] = (holders[-1][0], None)
-        above = [(-1, holders[-1][1] if holders else None)]
-        for first, last in zip(starts, [*starts[1:], own_end], strict=True):
-            column = _column(text, first) if first != starts[0] else 0
-            while above[-1][0] >= column:
-                above.pop()
-            yield from _items_of_line(note, first, last, above[-1][1])
-            above.append((column, note.line_at(first)))
-        holders.append((end, line))
+        if parent == line:
+            doubled_line = line
+        if parent == line or (parent == doubled_line and text.endswith("\n\t", 0, marker)):
+            parent = None
+            holders[-1] = _Holder(holders[-1].end, None)
+        own_end = min(end, spans[index + 1][0]) if index + 1 < len(spans) else end
+        markers = [marker, *_deep_markers(text, found.end(), own_end, is_hidden)]
+        yield from _items_by_indent(text, lines, markers, own_end, parent)
+        holders.append(_Holder(end, line))
 
 
 def blocks(
@@ -85,39 +84,70 @@ def blocks(
     items: Sequence[ListItem],
     is_hidden: Callable[[int], bool],
 ) -> dict[str, Block]:
+    """The items and the sections that end in a `^id`, by that id in lower case."""
     found = [Block(item.block_id, item.start, item.end) for item in items if item.block_id]
-    listed = {block.end for block in found}
+    ends_of_items = {block.end for block in found}
     for index, (start, end) in enumerate(sections):
         end = _trimmed(text, start, end)
         name = _block_id(text, start, end)
-        if name and end not in listed and not is_hidden(end - 1):
-            stands_alone = index > 0 and end - start == len(name) + 1
-            found.append(Block(name, sections[index - 1][0] if stands_alone else start, end))
-    return {block.id.lower(): block for block in sorted(found, key=lambda block: block.start)}
+        if not name or end in ends_of_items or is_hidden(end - 1):
+            continue
+        if index > 0 and end - start == len(f"^{name}"):  # alone, it names the block above
+            start = sections[index - 1][0]
+        found.append(Block(name, start, end))
+    found.sort(key=attrgetter("start"))
+    return {block.id.lower(): block for block in found}
 
 
-def _items_of_line(note: Note, start: int, end: int, parent: int | None) -> Iterator[ListItem]:
+def _deep_markers(text: str, start: int, end: int, is_hidden: Callable[[int], bool]) -> list[int]:
+    """The items that are indented too far. CommonMark takes them for text; Obsidian lists them."""
+    second_line = text.find("\n", start, end) + 1 or end
+    markers = (found.start(1) for found in _DEEP_ITEM.finditer(text, second_line, end))
+    return [marker for marker in markers if not is_hidden(marker)]
+
+
+def _items_by_indent(
+    text: str, lines: list[int], markers: list[int], end: int, parent: int | None
+) -> Iterator[ListItem]:
+    """The item at the first marker, and the deep ones in it, each under the last to its left."""
+    columns, parents = [-1], [parent]
+    for marker, item_end in zip(markers, [*markers[1:], end], strict=True):
+        column = 0 if marker == markers[0] else _column(text, marker)
+        while columns[-1] >= column:
+            columns.pop()
+            parents.pop()
+        line = bisect_right(lines, marker)
+        yield from _items_of_line(text, marker, item_end, line, parents[-1])
+        columns.append(column)
+        parents.append(line)
+
+
+def _items_of_line(
+    text: str, start: int, end: int, line: int, parent: int | None
+) -> Iterator[ListItem]:
     """An item, and those that open right after its checkbox, as in `- [ ] 1. text`."""
-    text, line = note.text, note.line_at(start)
     end = _trimmed(text, start, end)
     name = _block_id(text, start, end)
     if name is None and "^" in text[start:end]:  # it may end the first of several paragraphs
-        name = _block_id(text, start, _trimmed(text, start, min(end, next_line(text, start))))
+        first_line_end = min(end, next_line(text, start))
+        name = _block_id(text, start, _trimmed(text, start, first_line_end))
     while found := _ITEM.match(text, start):
-        yield ListItem(start, max(end, found.end(1)), found.end(), line, found[2], parent, name)
-        if found[2] is None or not _NESTED.match(text, found.end()):
+        task = found[2]
+        yield ListItem(start, max(end, found.end(1)), line, task, parent, name)
+        if task is None or not _NESTED.match(text, found.end()):
             break
         start, parent, name = found.end(), line, None
 
 
 def _column(text: str, position: int) -> int:
-    return len(text[text.rfind("\n", 0, position) + 1 : position].expandtabs(4))
+    return len(text[line_start(text, position) : position].expandtabs(4))
 
 
 def _trimmed(text: str, start: int, end: int) -> int:
     """`end`, less white space and the quote marks that open the next line."""
-    kept = len(text[start:end].rstrip(" \t\r\n>"))
-    return start + kept + len(text[start + kept : end].partition("\n")[0].rstrip())
+    last_word_end = start + len(text[start:end].rstrip(" \t\r\n>"))
+    rest_of_line = text[last_word_end:end].partition("\n")[0]  # a `>` here is text
+    return last_word_end + len(rest_of_line.rstrip())
 
 
 def _block_id(text: str, start: int, end: int) -> str | None:

@@ -9,10 +9,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from notewright.markdown._links import Link, property_link
+from notewright.markdown._yaml_read import plain_value
+
 _QUOTED = r"""  "[^"\\\r\n]*+" | '[^'\r\n]*+'  """
 _SCALAR = rf"{_QUOTED} | \w(?:[^\s:]++ | :(?=\S) | \ ++(?=[^\s\#]))*+"
 _FLOW_SCALAR = rf"{_QUOTED} | \w[\w/.-]*+(?:\ ++[\w/.]++)*+"
 _END = r"\ *+\r?\n"
+# Its groups are the key, the value, and the indent of a list that takes lines.
 _ENTRY = re.compile(
     rf"""(\w[\w-]{{0,99}}+(?:\ [\w-]{{1,99}}+){{0,5}}+):
     (   \ ++(?:{_SCALAR}){_END}
@@ -24,43 +28,53 @@ _ENTRY = re.compile(
 _BLOCK_VALUE = re.compile(_SCALAR, re.VERBOSE)
 _FLOW_VALUE = re.compile(_FLOW_SCALAR, re.VERBOSE)
 _LONGEST_BLOCK = 10_000
+_QUOTES = ("'", '"')
 
 
-def plain_entries(text: str, start: int, end: int) -> dict[str, re.Match[str]] | None:
-    """Each entry of the block from `start` to `end`, by key; None if it takes a YAML parser."""
-    if end - start > _LONGEST_BLOCK:
+def plain_entries(source: str) -> dict[str, re.Match[str]] | None:
+    """Each entry of the block, by key; None if it takes a YAML parser."""
+    if len(source) > _LONGEST_BLOCK:
         return None
-    if not text[start:end].replace("\r\n", "").replace("\n", "").isprintable():
+    if not source.replace("\r\n", "").replace("\n", "").isprintable():
         return None
     entries = {}
-    while start < end:
-        entry = _ENTRY.match(text, start, end)
+    position = 0
+    while position < len(source):
+        entry = _ENTRY.match(source, position)
         if entry is None or entry[1] in entries:
             return None
-        entries[entry[1]], start = entry, entry.end()
+        entries[entry[1]] = entry
+        position = entry.end()
     return entries
 
 
-def is_list(entry: re.Match[str]) -> bool:
-    return entry[3] is not None or _is_flow(entry)
+def links_of(entry: re.Match[str], base: int) -> Iterator[Link]:
+    """The entry's values that are links. `base` is where the block starts in the note."""
+    is_list = entry[3] is not None or _is_flow(entry)
+    for index, scalar in enumerate(_scalars(entry)):
+        if not scalar[0].startswith(_QUOTES):
+            continue
+        key = f"{entry[1]}.{index}" if is_list else entry[1]
+        link = property_link(scalar[0][1:-1], base + scalar.start(), base + scalar.end(), key)
+        if link:
+            yield link
 
 
-def scalars(entry: re.Match[str]) -> Iterator[re.Match[str]]:
+def texts_of(entry: re.Match[str]) -> Iterator[str]:
+    """The entry's values that are text: no number, boolean or null."""
+    for scalar in _scalars(entry):
+        spelled = scalar[0]
+        if spelled.startswith(_QUOTES):
+            yield spelled[1:-1]
+        elif isinstance(plain_value(spelled), str):
+            yield spelled
+
+
+def _scalars(entry: re.Match[str]) -> Iterator[re.Match[str]]:
     """The entry's value, or each item of its list, with any quotes."""
     pattern = _FLOW_VALUE if _is_flow(entry) else _BLOCK_VALUE
     return pattern.finditer(entry.string, *entry.span(2))
 
 
-def as_text(scalar: str) -> str | None:
-    """None for a number, a boolean or null."""
-    if scalar[0] in "\"'":
-        return scalar[1:-1]
-    if scalar[0].isdigit() or scalar.lower() in ("true", "false", "null"):
-        from notewright.markdown._yaml_read import plain_value
-
-        return scalar if isinstance(plain_value(scalar), str) else None
-    return scalar
-
-
 def _is_flow(entry: re.Match[str]) -> bool:
-    return entry[2].lstrip(" ")[0] == "["
+    return entry[2].lstrip(" ").startswith("[")

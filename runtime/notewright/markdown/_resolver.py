@@ -9,20 +9,27 @@ from collections.abc import Iterable, Sequence
 
 from notewright.markdown._names import fold, link_key
 
+#: A file's path as links are compared with it, and its real path.
+_File = tuple[str, str]
+
 _PUNCTUATION = re.compile(r"""[!"#$%&()*+,.:;<=>?@^`{|}~/\[\]\\]""")
 
 
 class Resolver:
-    """Thousands of files may share one name, so no answer is found by going through them all."""
+    """Finds the file that a link leads to, among the `paths` of a vault.
+
+    Thousands of files may share one name, so no answer is found by going through them all.
+    """
 
     def __init__(self, paths: Iterable[str]) -> None:
-        self._by_name: dict[str, list[tuple[str, str]]] = {}
+        self._by_name: dict[str, list[_File]] = {}
         for path in paths:
             folded = link_key(path)
-            self._by_name.setdefault(folded.rpartition("/")[2], []).append((folded, path))
+            self._by_name.setdefault(_name(folded), []).append((folded, path))
+        # The rest is filled as links are resolved.
         self._from_anywhere: dict[str, str | None] = {}
-        self._backwards: dict[str, list[tuple[str, str]]] = {}
-        self._endings: dict[str, list[tuple[str, str]]] = {}
+        self._backwards: dict[str, list[_File]] = {}
+        self._endings: dict[str, list[_File]] = {}
         self._nearest: dict[tuple[str, str], list[str]] = {}
 
     def resolve(self, target: str, source: str) -> str | None:
@@ -32,9 +39,13 @@ class Resolver:
         if not target:
             return source
         wanted, named = self._named(link_key(target))
-        if not named or (len(named) == 1 and ("/" not in wanted or wanted == named[0][0])):
-            only = self._from_anywhere[target] = named[0][1] if named else None
-            return only
+        if not named:
+            self._from_anywhere[target] = None
+            return None
+        folded, path = named[0]
+        if len(named) == 1 and ("/" not in wanted or wanted == folded):
+            self._from_anywhere[target] = path
+            return path
         best = self._best(wanted, source)
         if "\xa0" in target:  # a path, as in a canvas, tells two files apart that a link cannot
             best = sorted(best, key=lambda path: fold(target) not in fold(f"/{path}"))
@@ -44,59 +55,67 @@ class Resolver:
         """Whether two files rank alike, so that Obsidian may open either."""
         if not target or target in self._from_anywhere:
             return False
-        return len(self._best(self._named(link_key(target))[0], source)) > 1
+        wanted, _ = self._named(link_key(target))
+        return len(self._best(wanted, source)) > 1
 
     def candidates(self, target: str, source: str) -> list[str]:
         """The files that `target` could mean, the one that Obsidian opens first."""
         first = self.resolve(target, source)
-        if first is None or not target:
-            return [first] if first else []
-        folder = link_key(source.rpartition("/")[0])
-        wanted = _from_root(self._named(link_key(target))[0], folder)
-        others = sorted(
-            (folded != wanted.removeprefix("/"), not folded.startswith(folder), len(path), path)
-            for folded, path in self._ending_with(wanted.removeprefix("/"))
-            if path != first and (wanted[0] != "/" or folded == wanted[1:])
-        )
-        return [first, *(ranked[-1] for ranked in others)]
+        if not first:
+            return []
+        if not target:
+            return [first]
+        folder = _folder_key(source)
+        wanted, _ = self._named(link_key(target))
+        wanted = _from_root(wanted, folder)
+        whole = wanted.removeprefix("/")
+        ranked = []
+        for folded, path in self._ending_with(whole):
+            is_exact = folded == whole
+            if path != first and (is_exact or not wanted.startswith("/")):
+                is_near = folded.startswith(folder)
+                ranked.append((not is_exact, not is_near, len(path), path))
+        return [first, *(path for *_, path in sorted(ranked))]
 
     def shortest_target(self, path: str) -> str:
         """What a wikilink must say to reach `path` from anywhere."""
-        name = path.rpartition("/")[2]
+        name = _name(path)
         alone = all(other == path for _, other in self._by_name.get(link_key(name), ()))
         target = name if alone else path
-        # As map.png.md is by map.png.
-        is_shadowed = "." in name[:-3] and link_key(name[:-3]) in self._by_name
+        stem = name[: -len(".md")]
+        is_shadowed = "." in stem and link_key(stem) in self._by_name  # as map.png.md by map.png
         return target if is_shadowed else target.removesuffix(".md")
 
-    def _named(self, wanted: str) -> tuple[str, list[tuple[str, str]]]:
-        name = wanted.rpartition("/")[2]
+    def _named(self, wanted: str) -> tuple[str, list[_File]]:
+        """`wanted` with the extension that it implies, and the files of that name."""
+        name = _name(wanted)
         if "." in name and name in self._by_name:
             return wanted, self._by_name[name]
         return wanted + ".md", self._by_name.get(name + ".md", [])
 
     def _best(self, wanted: str, source: str) -> list[str]:
         """The files of the highest rank."""
-        folder = link_key(source.rpartition("/")[0])
+        folder = _folder_key(source)
         wanted = _from_root(wanted, folder)
         whole = wanted.removeprefix("/")
         ending = self._ending_with(whole)
-        exact = ending[bisect_left(ending, (whole,)) : bisect_left(ending, (whole + "\0",))]
+        exact = _between(ending, whole, whole + "\0")
         if exact or whole != wanted:
             return [path for _, path in exact]
         return self._shortest(wanted, folder) or self._shortest(wanted, "")
 
     def _shortest(self, wanted: str, folder: str) -> list[str]:
+        """The shortest paths that start with `folder` and end with `wanted`."""
         if (wanted, folder) not in self._nearest:
             paths = [path for _, path in _starting_with(self._ending_with(wanted), folder)]
             least = min(map(len, paths), default=0)
             self._nearest[wanted, folder] = sorted(path for path in paths if len(path) == least)
         return self._nearest[wanted, folder]
 
-    def _ending_with(self, wanted: str) -> list[tuple[str, str]]:
-        """Obsidian compares plain strings here, with no regard for folder boundaries."""
+    def _ending_with(self, wanted: str) -> list[_File]:
+        """The files whose paths end so. As in Obsidian, it may be in the middle of a name."""
         if wanted not in self._endings:
-            name = wanted.rpartition("/")[2]
+            name = _name(wanted)
             if name not in self._backwards:
                 named = self._by_name.get(name, ())
                 self._backwards[name] = sorted((folded[::-1], path) for folded, path in named)
@@ -110,6 +129,14 @@ def heading_key(text: str) -> str:
     return " ".join(_PUNCTUATION.sub(" ", fold(text)).split())
 
 
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def _folder_key(path: str) -> str:
+    return link_key(path.rpartition("/")[0])
+
+
 def _from_root(wanted: str, folder: str) -> str:
     """A relative target as a path. Climbing stops at the root."""
     if wanted.startswith(("./", "../")):
@@ -117,5 +144,10 @@ def _from_root(wanted: str, folder: str) -> str:
     return wanted
 
 
-def _starting_with(rows: Sequence[tuple[str, str]], start: str) -> Sequence[tuple[str, str]]:
-    return rows[bisect_left(rows, (start,)) : bisect_left(rows, (start + "\U0010ffff",))]
+def _starting_with(files: Sequence[_File], start: str) -> Sequence[_File]:
+    return _between(files, start, start + "\U0010ffff")
+
+
+def _between(files: Sequence[_File], low: str, high: str) -> Sequence[_File]:
+    """Those of the sorted `files` from `low` up to `high`."""
+    return files[bisect_left(files, (low,)) : bisect_left(files, (high,))]

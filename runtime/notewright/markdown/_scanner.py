@@ -11,34 +11,27 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
-from typing import TYPE_CHECKING
 
+from notewright.markdown import _outline as outline
 from notewright.markdown import _plain_frontmatter as plain_frontmatter
-from notewright.markdown._layout import Layout, Span, covers, definitions, lay_out, lay_out_markup
-from notewright.markdown._links import (
-    WIKILINK,
-    Link,
-    property_link,
-    property_links,
-    wiki_link,
-    wikilink,
-)
-
-if TYPE_CHECKING:
-    from notewright.markdown._note import Note
-    from notewright.markdown._outline import Block, ListItem
-
-__all__ = ["Heading", "Link", "Markdown", "Tag", "is_tag_name", "wikilink"]
+from notewright.markdown._frontmatter import Frontmatter
+from notewright.markdown._layout import Layout, definitions, lay_out, lay_out_markup
+from notewright.markdown._links import WIKILINK, Link, property_links, wiki_link
+from notewright.markdown._splice import Span, covers, line_start, next_line
 
 _TAG_NAME = r"[^\s!-,.:-@\[-^`{-~\0\u2000-\u206f\u2e00-\u2e7f]+"
 # After white space, what may end some markup, or what may be an escaped character.
 _TAG = re.compile(rf"#(?:(?<![^\s\ufeff*_>|=~%\[\])`$]#)|(?<=\\.#))({_TAG_NAME})")
 _ATX_MARKS = re.compile(r"^#+[ \t]*|(?<=[ \t])#+$")
+_OPEN_EMPHASIS = re.compile(r"(?<!\S)_+[^\s_][^_]*$")
+_LONGEST_EMPHASIS = 200
+# A tag may follow these marks of Obsidian's own, which pyromark takes for text.
+_OBSIDIAN_MARKS = ("]]", "==", "~~", "%%")
 
 
 @dataclass(frozen=True)
 class Heading:
-    """`start` is where its first line starts, and `end` where the line after it does."""
+    """A heading. `start` is where its first line starts, and `end` where the line after it does."""
 
     text: str
     level: int
@@ -46,29 +39,30 @@ class Heading:
     end: int
 
 
-@dataclass(frozen=True)
-class Tag:
-    name: str
-    start: int
-
-
 def is_tag_name(name: str) -> bool:
+    """Whether Obsidian takes all of `name`, after a `#`, for a tag."""
     return re.fullmatch(_TAG_NAME, name) is not None and not name.isdigit()
 
 
 class Markdown:
-    """Each part is worked out when it is first asked for."""
+    """What a note's text holds, as Obsidian reads it. `Note.markdown` gives one.
 
-    def __init__(self, note: Note) -> None:
-        self._note = note
+    Each part is worked out when it is first asked for, and is in the note's order.
+    """
+
+    def __init__(self, text: str, body_start: int, frontmatter: Frontmatter) -> None:
+        self._text = text
+        self._body_start = body_start
+        self._frontmatter = frontmatter
 
     def check_frontmatter(self) -> None:
-        """Raises as `note.properties` does, but seldom needs to parse."""
+        """Raise as `Note.properties` does. It is quicker, as it seldom needs to parse."""
         if self._plain_entries is None:
-            self._note.properties  # noqa: B018
+            _ = self._frontmatter.tree
 
     @property
     def code(self) -> list[Span]:
+        """The code blocks and the inline code."""
         return self._markup.code
 
     @property
@@ -79,127 +73,109 @@ class Markdown:
     @cached_property
     def prose(self) -> str:
         """The note with frontmatter, code, math and HTML blanked out, at the same offsets."""
-        text, position = self._note.text, self._note.body_start
+        text, position = self._text, self._body_start
+        _, inert = self._wikilinks_and_inert
         pieces = ["\n" * position]
-        for start, end in self._wikilinks_and_inert[1]:
+        for start, end in inert:
             if start >= position:
-                pieces += (text[position:start], re.sub(r"[^\n]", "\0", text[start:end]))
+                pieces.append(text[position:start])
+                pieces.append(re.sub(r"[^\n]", "\0", text[start:end]))
                 position = end
         return "".join(pieces) + text[position:]
 
     @cached_property
     def body_links(self) -> list[Link]:
-        wikilinks, inert = self._wikilinks_and_inert
+        """The body's links and embeds that lead into the vault."""
+        wikilinks, _ = self._wikilinks_and_inert
         if not self._markup.links:
             return wikilinks
-        taken = [(link.start, link.end) for link in wikilinks]
-        others = [
-            link
-            for link in self._markup.links
-            if not (covers(taken, link.start) or covers(inert, link.start))
-        ]
+        others = [link for link in self._markup.links if not self._is_taken(link.start)]
         return sorted(wikilinks + others, key=attrgetter("start"))
 
     @cached_property
     def property_links(self) -> list[Link]:
-        note = self._note
-        if (entries := self._plain_entries) is not None:
-            return [link for entry in entries.values() if "[" in entry[2] for link in _links(entry)]
-        if not (note.block and note.properties_or_empty and note.tree):
-            return []
-        return list(property_links(note.tree, "", note.block[0]))
+        """The properties' values that are links. Broken frontmatter has none."""
+        frontmatter = self._frontmatter
+        links: list[Link] = []
+        if self._plain_entries is not None:
+            for entry in self._plain_entries.values():
+                if "[" in entry[0]:
+                    links += plain_frontmatter.links_of(entry, frontmatter.start)
+        elif frontmatter.properties_or_empty and frontmatter.tree:
+            links += property_links(frontmatter.tree, "", frontmatter.start)
+        return links
 
     @property
     def links(self) -> list[Link]:
+        """The links of the properties, then those of the body."""
         return self.property_links + self.body_links
 
     @property
     def definitions(self) -> list[Link]:
         """Each `[label]: target`. Obsidian follows these, but counts none as a link."""
-        text, start = self._note.text, self._note.body_start
-        return list(definitions(text, start)) if "]:" in text else []
-
-    @cached_property
-    def body_tags(self) -> list[Tag]:
-        text, tags = self._note.text, []
-        candidates = list(_TAG.finditer(text, self._note.body_start))
-        if not candidates:
+        if "]:" not in self._text:
             return []
-        wikilinks, inert = self._wikilinks_and_inert
-        taken = [(link.start, link.end) for link in wikilinks]
-        for found in candidates:
-            start, end = found.span()
-            if covers(inert, start) or covers(taken, start):
-                continue
-            if start > self._note.body_start and not text[start - 1].isspace():
-                if not text.endswith(("]]", "==", "~~", "%%"), 0, start):
-                    end = min(end, self._layout.hash_runs.get(start, start))
-            elif text[end - 1] == "_" and self._closes_emphasis(start):
-                end = start + len(found[0].rstrip("_"))
-            if (name := text[start + 1 : end]) and not name.isdigit():
-                tags.append(Tag(name, start))
-        return tags
+        return list(definitions(self._text, self._body_start))
 
     @property
     def tags(self) -> list[str]:
-        """Names without `#`: those of the `tags` property, then those of the body."""
-        names = (name.removeprefix("#") for name in self._listed("tags"))
-        return [name for name in names if name and " " not in name] + [
-            tag.name for tag in self.body_tags
-        ]
+        """The tags' names, without `#`: those of the `tags` property, then those of the body."""
+        names = []
+        for listed in self._texts_of_property("tags"):
+            name = listed.strip().removeprefix("#")
+            if name and " " not in name:
+                names.append(name)
+        return names + list(self._body_tags.values())
 
     @property
     def aliases(self) -> list[str]:
-        return [name for name in self._listed("aliases") if name]
+        """The note's other names, from the `aliases` property."""
+        return [name.strip() for name in self._texts_of_property("aliases") if name.strip()]
 
     @cached_property
     def headings(self) -> list[Heading]:
-        text, found = self._note.text, []
+        """The headings, but for those in a quote, a list, math or a comment of several lines."""
+        text = self._text
+        headings = []
         for start, end, level in self._layout.headings:
             if not self._is_hidden(start):
-                source = text[start:end].strip()
-                title = source.rpartition("\n")[0] if "\n" in source else _ATX_MARKS.sub("", source)
-                first = max(text.rfind("\n", 0, start) + 1, self._note.body_start)
-                below = text.find("\n", end - 1) + 1 or len(text)
-                found.append(Heading(title.strip(), level, first, below))
-        return found
+                first = max(line_start(text, start), self._body_start)
+                below = next_line(text, end - 1)
+                headings.append(Heading(_title(text[start:end]), level, first, below))
+        return headings
 
     @cached_property
-    def list_items(self) -> list[ListItem]:
-        """Tasks among them; none from code, math, HTML or a comment of several lines."""
-        from notewright.markdown._outline import list_items
-
-        return list(list_items(self._note, self._layout.items, self._is_hidden))
+    def list_items(self) -> list[outline.ListItem]:
+        """The list items and tasks; none from code, math, HTML or a comment of several lines."""
+        return list(outline.list_items(self._text, self._layout.items, self._is_hidden))
 
     @cached_property
-    def blocks(self) -> dict[str, Block]:
-        """By id in lower case, as links match them."""
-        from notewright.markdown._outline import blocks
-
-        if "^" not in self._note.text:
+    def blocks(self) -> dict[str, outline.Block]:
+        """The blocks that have a `^id`, by that id in lower case, as links match them."""
+        if "^" not in self._text:
             return {}
-        return blocks(self._note.text, self._layout.sections, self.list_items, self._is_hidden)
+        return outline.blocks(self._text, self._layout.sections, self.list_items, self._is_hidden)
 
     @cached_property
     def _plain_entries(self) -> dict[str, re.Match[str]] | None:
-        return plain_frontmatter.plain_entries(self._note.text, *(self._note.block or (0, 0)))
+        return plain_frontmatter.plain_entries(self._frontmatter.source)
 
     @cached_property
     def _layout(self) -> Layout:
-        return lay_out(self._note.text, self._note.body_start)
+        return lay_out(self._text, self._body_start)
 
     @cached_property
     def _markup(self) -> Layout:
-        return lay_out_markup(self._note.text, self._note.body_start)
+        return lay_out_markup(self._text, self._body_start)
 
     @cached_property
     def _wikilinks_and_inert(self) -> tuple[list[Link], list[Span]]:
         """Whichever opens first wins: a backtick in a wikilink starts no code."""
-        text, layout = self._note.text, self._markup
+        text, layout = self._text, self._markup
         links: list[Link] = []
         inert: list[Span] = []
-        waiting = layout.inert[::-1]
-        for found in WIKILINK.finditer(text, self._note.body_start):
+        waiting = layout.inert[::-1]  # the next one is last
+        for found in WIKILINK.finditer(text, self._body_start):
             start, end = found.span()
             while waiting and waiting[-1][0] <= start:
                 inert.append(waiting.pop())
@@ -207,38 +183,68 @@ class Markdown:
                 continue
             while waiting and waiting[-1][0] < end and waiting[-1] in layout.inline:
                 waiting.pop()
-            embed = text[start - 1] == "!" and start > 0 and text[max(start - 2, 0)] != "\\"
-            links.append(wiki_link(found[1], embed, start - embed, end))
+            embed = start > 0 and text[start - 1] == "!" and not text.endswith("\\!", 0, start)
+            links.append(wiki_link(found[1], embed, start - 1 if embed else start, end))
         return links, inert + waiting[::-1]
 
-    def _closes_emphasis(self, position: int) -> bool:
-        """Whether the `_` that ends the tag at `position` was opened earlier on its line."""
-        before = self._note.text[max(position - 200, 0) : position].rpartition("\n")[2]
-        return re.search(r"(?<!\S)_+[^\s_][^_]*$", before) is not None
+    @cached_property
+    def _wikilink_spans(self) -> list[Span]:
+        wikilinks, _ = self._wikilinks_and_inert
+        return [(link.start, link.end) for link in wikilinks]
+
+    @cached_property
+    def _body_tags(self) -> dict[int, str]:
+        """Each tag's name, by the place of its `#`."""
+        names = {}
+        for found in _TAG.finditer(self._text, self._body_start):
+            if not self._is_taken(found.start()):
+                name = self._tag_name(found)
+                if name and not name.isdigit():
+                    names[found.start()] = name
+        return names
+
+    def _tag_name(self, found: re.Match[str]) -> str:
+        """As much of what looks like a tag as is one, which may be nothing."""
+        text = self._text
+        start, end = found.span()
+        if start == self._body_start or text[start - 1].isspace():
+            closes_emphasis = text[end - 1] == "_" and self._is_in_emphasis(start)
+            return found[1].rstrip("_") if closes_emphasis else found[1]
+        if text.endswith(_OBSIDIAN_MARKS, 0, start):
+            return found[1]
+        # After any other mark it is a tag only if that mark is markup, and so ends a run of text.
+        run_end = self._layout.hash_runs.get(start, start)
+        return text[start + 1 : min(end, run_end)]
+
+    def _is_in_emphasis(self, position: int) -> bool:
+        """Whether a `_` was opened before `position`, on its line."""
+        before = self._text[max(position - _LONGEST_EMPHASIS, 0) : position]
+        return _OPEN_EMPHASIS.search(before.rpartition("\n")[2]) is not None
+
+    def _is_taken(self, position: int) -> bool:
+        """Whether `position` lies in code, math, HTML or a wikilink."""
+        _, inert = self._wikilinks_and_inert
+        return covers(inert, position) or covers(self._wikilink_spans, position)
 
     def _is_hidden(self, position: int) -> bool:
         return covers(self._layout.comments, position) or covers(self._layout.inert, position)
 
-    def _listed(self, wanted: str) -> list[str]:
-        if (entries := self._plain_entries) is not None:
-            return [
-                text.strip()
-                for key in entries
-                if key.lower() == wanted
-                for scalar in plain_frontmatter.scalars(entries[key])
-                if (text := plain_frontmatter.as_text(scalar[0]))
-            ]
-        return [
-            item.strip()
-            for key, value in self._note.properties_or_empty.items()
-            if key.lower() == wanted
-            for item in (value if isinstance(value, list) else [value])
-            if isinstance(item, str)
-        ]
+    def _texts_of_property(self, wanted: str) -> Iterator[str]:
+        """The texts that a property is or lists, whatever the case of its key."""
+        if self._plain_entries is not None:
+            for key, entry in self._plain_entries.items():
+                if key.lower() == wanted:
+                    yield from plain_frontmatter.texts_of(entry)
+            return
+        for key, value in self._frontmatter.properties_or_empty.items():
+            if key.lower() == wanted:
+                items = value if isinstance(value, list) else [value]
+                yield from (item for item in items if isinstance(item, str))
 
 
-def _links(entry: re.Match[str]) -> Iterator[Link]:
-    for index, scalar in enumerate(plain_frontmatter.scalars(entry)):
-        key = f"{entry[1]}.{index}" if plain_frontmatter.is_list(entry) else entry[1]
-        if scalar[0][0] in "\"'" and (link := property_link(scalar[0][1:-1], *scalar.span(), key)):
-            yield link
+def _title(heading: str) -> str:
+    """A heading's source, less its `#` marks or its underline."""
+    source = heading.strip()
+    if "\n" in source:
+        return source.rpartition("\n")[0].strip()
+    return _ATX_MARKS.sub("", source).strip()

@@ -1,10 +1,14 @@
-"""Replacing ranges of a text and nothing else."""
+"""Places in a text, and replacing ranges of it and nothing else."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+
+#: Where a range of characters starts, and where the next character is.
+Span = tuple[int, int]
 
 _LINE_BREAK = re.compile(r"\r\n|\n")
 
@@ -19,6 +23,7 @@ class Splice:
 
 
 def apply_splices(source: str, splices: Iterable[Splice]) -> str:
+    """`source` with every splice made. They may come in any order, but must not overlap."""
     pieces: list[str] = []
     position = 0
     for splice in sorted(splices, key=lambda splice: (splice.start, splice.end)):
@@ -29,8 +34,20 @@ def apply_splices(source: str, splices: Iterable[Splice]) -> str:
     return "".join(pieces) + source[position:]
 
 
+def covers(spans: Sequence[Span], position: int) -> bool:
+    """Whether `position` lies in one of `spans`, which are sorted and apart."""
+    index = bisect_right(spans, (position + 1,))
+    return index > 0 and position < spans[index - 1][1]
+
+
 def line_start(text: str, position: int) -> int:
+    """Where the line that holds `position` starts."""
     return text.rfind("\n", 0, position) + 1
+
+
+def line_starts(text: str) -> list[int]:
+    """Where each line starts. `bisect_right` then gives a position's line, from 1."""
+    return [0, *(found.end() for found in re.finditer("\n", text))]
 
 
 def next_line(text: str, position: int) -> int:
@@ -43,9 +60,13 @@ def shared_start(left: str, right: str) -> int:
     low, high = 0, min(len(left), len(right))
     while low < high:
         middle = (low + high + 1) // 2
-        low, high = (middle, high) if left[low:middle] == right[low:middle] else (low, middle - 1)
+        if left[low:middle] == right[low:middle]:
+            low = middle
+        else:
+            high = middle - 1
     return low
 
 
 def with_newlines(text: str, newline: str) -> str:
+    """`text` with `newline` at the end of each line, so that it fits the note that it goes into."""
     return _LINE_BREAK.sub(newline, text)

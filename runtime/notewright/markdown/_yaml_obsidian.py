@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from notewright.markdown._splice import line_start
 from notewright.markdown._yaml_read import Node, StandIns, YamlFault, parse_shown, scalar_spans
 
 _UNPRINTABLE = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
@@ -59,19 +60,19 @@ def _check(source: str, node: Node, indent: int) -> None:
     before = _before(source, node.start)
     if "\t" in before and before.isspace() and before.index("\t") <= indent:
         raise _fault(source, node.start, _TAB_FAULT)
-    if node.flow or node.style in ("'", '"'):
+    if node._flow or node._style in ("'", '"'):
         _check_later_lines(source, node, indent)
 
 
 def _check_block(source: str, node: Node) -> None:
     if node.kind == "map":
         for key in node.children[::2]:
-            if "\t" in _before(source, key.start).partition("?")[0]:
+            if "\t" in _before_key(source, key):
                 raise _fault(source, key.start, _TAB_FAULT)
-        column = len(_before(source, node.children[0].start).partition("?")[0])
+        column = len(_before_key(source, node.children[0]))
     else:
         for item in node.children:
-            if _TAB_BEFORE_DASH.match(source, source.rfind("\n", 0, item.start) + 1):
+            if _TAB_BEFORE_DASH.match(source, line_start(source, item.start)):
                 raise _fault(source, item.start, _TAB_FAULT)
         dash = _DASH.search(source, node.start)
         column = len(_before(source, dash.start() if dash else node.start))
@@ -84,11 +85,11 @@ def _check_later_lines(source: str, outer: Node, indent: int) -> None:
     for node in _quoted_and_bracketed(outer):
         if source.startswith("#", node.end):
             raise _fault(source, node.end, "a comment needs a space before it")
-        if node.flow and node is not outer:
+        if node._flow and node is not outer:
             continue
         for line in _LINE.finditer(source, node.start, node.end):
             spaces, text = len(line[1]), line[2]
-            if node.flow:
+            if node._flow:
                 text = text.lstrip(" \t")
                 closes = spaces == indent and line.end() == node.end and text in ("]", "}")
                 if closes or text.startswith("#"):
@@ -98,7 +99,7 @@ def _check_later_lines(source: str, outer: Node, indent: int) -> None:
 
 
 def _quoted_and_bracketed(node: Node) -> Iterator[Node]:
-    if node.flow or node.style:
+    if node._flow or node._style:
         yield node
     for child in node.children:
         yield from _quoted_and_bracketed(child)
@@ -106,7 +107,12 @@ def _quoted_and_bracketed(node: Node) -> Iterator[Node]:
 
 def _before(source: str, position: int) -> str:
     """The text from the start of its line to `position`."""
-    return source[source.rfind("\n", 0, position) + 1 : position]
+    return source[line_start(source, position) : position]
+
+
+def _before_key(source: str, key: Node) -> str:
+    """What indents a key. A key in the explicit form starts at its `?`."""
+    return _before(source, key.start).partition("?")[0]
 
 
 def _fault(source: str, position: int, problem: str) -> YamlFault:

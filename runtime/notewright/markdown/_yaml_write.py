@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import re
 from dataclasses import dataclass
-from typing import Any
+
+from notewright.markdown._json import Json
 
 _KEYWORDS = frozenset(("y", "n", "yes", "no", "on", "off", "true", "false", "null"))
 _PLAIN_START = re.compile(r"[^\W_]|[/($]|_[^\W\d]")
@@ -30,50 +31,58 @@ class Style:
 
 
 def is_date(text: object) -> bool:
+    """Whether `text` is a date, or a date and a time, as Obsidian writes them."""
     return isinstance(text, str) and _DATE.fullmatch(text) is not None
 
 
-def inline(value: Any, style: Style, *, in_flow: bool = False, quote: str = "") -> str:
-    """`value` on one line. `quote` is the quote mark of the value that it replaces."""
+def inline(value: Json, style: Style, *, in_flow: bool = False, quote: str = "") -> str:
+    """`value` as YAML on one line. `quote` is the quote mark of the value that it replaces."""
     if isinstance(value, str):
         return _string(value, style, in_flow, quote)
     if isinstance(value, list):
-        return "[" + ", ".join(inline(item, style, in_flow=True) for item in value) + "]"
+        items = [inline(item, style, in_flow=True) for item in value]
+        return "[" + ", ".join(items) + "]"
     if isinstance(value, dict):
-        return "{" + ", ".join(flow_entry(key, item, style) for key, item in value.items()) + "}"
+        entries = [flow_entry(key, item, style) for key, item in value.items()]
+        return "{" + ", ".join(entries) + "}"
     if isinstance(value, float):  # YAML 1.1 reads 1e+20 as text, and 1.0e+20 as a number
         return re.sub(r"^(-?\d+)e", r"\1.0e", repr(value))
     return json.dumps(value)
 
 
-def flow_entry(key: str, value: Any, style: Style) -> str:
+def flow_entry(key: str, value: Json, style: Style) -> str:
+    """`key: value`, as it stands between `{` and `}`."""
     return f"{_key(key, style, in_flow=True)}: {inline(value, style, in_flow=True)}"
 
 
-def takes_lines(value: Any, style: Style) -> bool:
+def takes_lines(value: Json, style: Style) -> bool:
     """Whether `value` is written on lines of its own below its key."""
-    return bool(value) and (
-        isinstance(value, dict) or (isinstance(value, list) and not style.flow_lists)
-    )
+    if not value:
+        return False
+    return isinstance(value, dict) or (isinstance(value, list) and not style.flow_lists)
 
 
-def entry_lines(key: str, value: Any, indent: int, style: Style) -> str:
+def entry_lines(key: str, value: Json, indent: int, style: Style) -> str:
+    """`key: value` as whole lines of a YAML block, with the key at the column `indent`."""
     head = f"{' ' * indent}{_key(key, style, in_flow=False)}:"
     if takes_lines(value, style):
         return head + style.newline + value_lines(value, indent, style)
     return f"{head} {inline(value, style)}{style.newline}"
 
 
-def value_lines(value: Any, key_indent: int, style: Style) -> str:
+def value_lines(value: Json, key_indent: int, style: Style) -> str:
+    """The lines of a map or a list, to stand below a key at the column `key_indent`."""
     if isinstance(value, dict):
         return "".join(entry_lines(key, item, key_indent + 2, style) for key, item in value.items())
     return "".join(item_lines(item, key_indent + style.list_indent, style) for item in value)
 
 
-def item_lines(item: Any, indent: int, style: Style) -> str:
-    if isinstance(item, dict) and item:
-        return f"{' ' * indent}- {value_lines(item, indent, style)[indent + 2 :]}"
-    return f"{' ' * indent}- {inline(item, style)}{style.newline}"
+def item_lines(item: Json, indent: int, style: Style) -> str:
+    """The lines of one item of a list, with its dash at the column `indent`."""
+    dash = " " * indent + "- "
+    if isinstance(item, dict) and item:  # its first key shares the dash's line
+        return dash + value_lines(item, indent, style)[len(dash) :]
+    return dash + inline(item, style) + style.newline
 
 
 def _key(key: str, style: Style, *, in_flow: bool) -> str:

@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 
 from notewright.markdown import Note
 from notewright.markdown._layout import lay_out, lay_out_markup
-from notewright.markdown._scanner import Markdown
 
 
 def scan(text):
@@ -65,16 +64,15 @@ def test_list_items_have_their_own_text_status_and_parent():
         "> 1. [-] <b>\r\n>    - in\r\n\r\n```\r\n- [ ] code\r\n```\r\n%%\r\n- [ ] hidden\r\n%%\r\n"
     )
     found = [
-        (i.line, text[i.text_start : i.end], i.task, i.parent, i.block_id)
-        for i in scan(text).list_items
+        (i.line, text[i.start : i.end], i.task, i.parent, i.block_id) for i in scan(text).list_items
     ]
     assert found == [
-        (1, "é one ^a", " ", None, "a"),
-        (2, "two", "x", 1, None),
-        (3, "deep", "/", 2, None),
-        (4, "[ ]no", None, None, None),
-        (6, "<b>", "-", None, None),
-        (7, "in", None, 6, None),
+        (1, "- [ ] é one ^a", " ", None, "a"),
+        (2, "- [x] two", "x", 1, None),
+        (3, "- [/] deep", "/", 2, None),
+        (4, "- [ ]no", None, None, None),
+        (6, "1. [-] <b>", "-", None, None),
+        (7, "- in", None, 6, None),
     ]
 
 
@@ -141,7 +139,7 @@ lines = st.tuples(st.sampled_from(_STARTS), st.sampled_from([*_VALUES, *[""] * 8
 @given(st.lists(lines, max_size=4), st.sampled_from(["\n", "\r\n"]))
 def test_the_shortcut_through_plain_frontmatter_agrees_with_the_parser(block, newline):
     note = Note("a.md", newline.join(["---", *block, "---", ""]))
-    quick, parsed = Markdown(note), Markdown(note)
+    quick, parsed = note.markdown, Note(note.path, note.text).markdown
     parsed._plain_entries = None
     assert (quick.links, quick.tags, quick.aliases) == (parsed.links, parsed.tags, parsed.aliases)
     if quick._plain_entries is not None:

@@ -246,12 +246,12 @@ def test_set_change_and_remove_over_real_notes(reference):
         removed = set_properties(changed, {"probe": None})
         assert changed.properties == {**note.properties, "probe": "two"}
         assert removed.text == (note.text if note.block else "---\n---\n" + note.text)
-        if note.tree is None or not note.tree.flow:
+        if note.tree is None or note.tree.is_block:
             assert changed_lines(removed, added) == ["+ probe: one"]
             assert changed_lines(added, changed) == ["- probe: one", "+ probe: two"]
         for key in note.properties:
             without = set_properties(note, {key: None})
             assert without.body == note.body
             assert set_properties(note, {key: "new"}).properties == {**note.properties, key: "new"}
-            if not note.tree.flow:
+            if note.tree.is_block:
                 assert all(line.startswith("-") for line in changed_lines(note, without))

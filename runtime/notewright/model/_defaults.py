@@ -1,48 +1,63 @@
-"""The values of a new note: what was given, then defaults, stamps and its number."""
+"""The values of a new note: what was given, then defaults and stamps."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
 
+from notewright.markdown import Json, JsonObject
+from notewright.model._catalog import Field, Surface
 from notewright.model._stored import as_list, loosely
 from notewright.model._template import is_blank, render_first, slots_of
 
-if TYPE_CHECKING:
-    from notewright.model._catalog import Field, Surface
 
-
-def stamp(field: Field, context: Mapping[str, Any]) -> str:
-    return str(context["now" if field.schema.get("format") == "date-time" else "today"])
+def stamp(field: Field, context: Mapping[str, Json]) -> str:
+    """The context's `now` for a field that holds a time, and its `today` for any other."""
+    has_time = field.schema.get("format") == "date-time"
+    return str(context["now" if has_time else "today"])
 
 
 def with_defaults(
-    surface: Surface, given: Mapping[str, Any], context: Mapping[str, Any]
-) -> dict[str, Any]:
+    surface: Surface, given: Mapping[str, Json], context: Mapping[str, Json]
+) -> JsonObject:
     """Every value that the surface's templates can use, by name."""
     own = {field.name for field in surface.fields}
     values = {name: value for name, value in context.items() if name not in own}
-    values |= {name: value for name, value in given.items() if not is_blank(value)}
+    for name, value in given.items():
+        if not is_blank(value):
+            values[name] = value
     for field in surface.fields:
         if field.stamp:
             values[field.name] = stamp(field, context)
         elif field.default is not None:
             values.setdefault(field.name, field.default)
-    # A default may use one that is declared after it; the generator has refused cycles.
-    waiting = [f for f in surface.fields if f.name not in values and (f.default_from or f.computed)]
-    while waiting:
-        field = next((f for f in waiting if not _uses_any(f, waiting)), waiting[0])
-        waiting.remove(field)
-        value = render_first(field.default_from or field.computed, {**context, **values})
-        if value is not None:
-            values[field.name] = as_list(value) if field.schema.get("type") == "array" else value
+    _add_derived(surface, values, context)
     for field in surface.fields:
         if field.always:
             items = [*field.always, *as_list(values.get(field.name))]
-            values[field.name] = list({loosely(item): item for item in items}.values())
+            distinct = {loosely(item): item for item in items}
+            values[field.name] = list(distinct.values())
     return values
 
 
-def _uses_any(field: Field, others: list[Field]) -> bool:
-    used = {slot.name for each in (*field.default_from, *field.computed) for slot in slots_of(each)}
-    return any(other.name in used for other in others if other is not field)
+def _add_derived(surface: Surface, values: JsonObject, context: Mapping[str, Json]) -> None:
+    """Fill the absent fields that have templates, each after those that it uses."""
+    derived = [field for field in surface.fields if field.default_from or field.computed]
+    waiting = [field for field in derived if field.name not in values]
+    while waiting:
+        field = _first_ready(waiting)
+        waiting.remove(field)
+        value = render_first(field.default_from or field.computed, {**context, **values})
+        if value is not None:
+            is_list = field.schema.get("type") == "array"
+            values[field.name] = as_list(value) if is_list else value
+
+
+def _first_ready(waiting: list[Field]) -> Field:
+    """The first field that uses none of the others. The generator has refused cycles."""
+    for field in waiting:
+        used: set[str] = set()
+        for template in (*field.default_from, *field.computed):
+            used.update(slot.name for slot in slots_of(template))
+        if not any(other.name in used for other in waiting if other is not field):
+            return field
+    return waiting[0]

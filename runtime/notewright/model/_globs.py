@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from notewright.markdown._names import fold
+from notewright.markdown import fold
 
-_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+_WILDCARD = re.compile(r"(\*\*/|\*\*|\*|\?)")
+_PATTERNS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
 def matches_any(path: str, globs: Iterable[str]) -> bool:
@@ -19,6 +20,7 @@ def matches_any(path: str, globs: Iterable[str]) -> bool:
 
 @lru_cache(maxsize=512)
 def _compiled(glob: str) -> re.Pattern[str]:
-    pieces = re.split(r"(\*\*/|\*\*|\*|\?)", fold(glob).removeprefix("./").strip("/") or "**")
-    pattern = "".join(_WILDCARDS.get(piece) or re.escape(piece) for piece in pieces)
+    from_root = fold(glob).removeprefix("./").strip("/")
+    pieces = _WILDCARD.split(from_root or "**")
+    pattern = "".join(_PATTERNS.get(piece) or re.escape(piece) for piece in pieces)
     return re.compile(f"{pattern}(?:/.*)?", re.DOTALL)

@@ -13,8 +13,7 @@ def list_from_text(text: str) -> list[str]:
         items = json.loads(text)
     except (ValueError, RecursionError):
         return [text]
-    # An escape can spell what no note can hold, such as half a character.
-    if isinstance(items, list) and all(isinstance(i, str) and _is_storable(i) for i in items):
+    if isinstance(items, list) and all(map(_is_storable_text, items)):
         return items
     return [text]
 
@@ -42,5 +41,8 @@ def _json_items_or_pieces(inside: str) -> list[str]:
     return inside.split(",") if items == [bracketed] else items
 
 
-def _is_storable(text: str) -> bool:
-    return "\0" not in text and text.encode(errors="replace").decode() == text
+def _is_storable_text(item: object) -> bool:
+    """An escape can spell what no note can hold, such as half a character."""
+    if not isinstance(item, str) or "\0" in item:
+        return False
+    return item.encode(errors="replace").decode() == item

@@ -4,21 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from datetime import UTC, date, datetime, timedelta, timezone
+from datetime import date, datetime, timedelta, timezone
 from functools import lru_cache
 
-from notewright.model._moment_tokens import LONG_FORMATS, MONTHS, TOKENS, UNITS, Token, month_number
-
-__all__ = [
-    "MONTHS",
-    "format_moment",
-    "has_tokens",
-    "missing_unit",
-    "moment_pattern",
-    "month_number",
-    "parse_moment",
-    "reads_as_written",
-]
+from notewright.model._moment_tokens import EPOCH, LONG_FORMATS, TOKENS, UNITS, Token
+from notewright.model._moment_tokens import MONTHS as MONTHS
 
 _YEARS = ("year", "iso_year", "week_year")
 _WEEKS = ("iso_week", "week")
@@ -63,17 +53,22 @@ def format_moment(moment: datetime, layout: str) -> str:
     return "".join(_spelled(piece, moment) for piece in _pieces(layout))
 
 
+def moment_pattern(layout: str) -> str:
+    """A regular expression with no groups, to be used without case, for dates in `layout`."""
+    return _pattern(layout, "(?:{})")
+
+
 @lru_cache(maxsize=256)
-def moment_pattern(layout: str, group: str = "(?:{})") -> str:
-    """A regular expression, to be used without case, for dates in `layout`."""
-    return "".join(
-        re.escape(piece) if isinstance(piece, str) else group.format(piece.pattern)
-        for piece in _pieces(layout)
-    )
+def _pattern(layout: str, group: str) -> str:
+    """`group` is the format that wraps each token's pattern."""
+    pattern = ""
+    for piece in _pieces(layout):
+        pattern += re.escape(piece) if isinstance(piece, str) else group.format(piece.pattern)
+    return pattern
 
 
 def _match(text: str, layout: str) -> re.Match[str] | None:
-    return re.fullmatch(moment_pattern(layout, "({})"), text, re.IGNORECASE)
+    return re.fullmatch(_pattern(layout, "({})"), text, re.IGNORECASE)
 
 
 def reads_as_written(moment: datetime, layout: str) -> bool:
@@ -98,14 +93,15 @@ def missing_unit(layout: str) -> str | None:
 
 
 def parse_moment(text: str, layout: str) -> datetime | None:
-    """The first moment that `layout` spells as `text`."""
+    """The first moment that `layout` spells as `text`, if there is any."""
     found = _match(text, layout)
     if found is None:
         return None
     units: dict[str, int] = {}
     for token, spelled in zip(_tokens(layout), found.groups(), strict=True):
         number = token.read(spelled)
-        if number is not None and not (token.is_short and token.unit in units):
+        is_known_better = token.is_short and token.unit in units
+        if number is not None and not is_known_better:
             units[token.unit] = number
     try:
         return _moment_of(units)
@@ -116,13 +112,14 @@ def parse_moment(text: str, layout: str) -> datetime | None:
 def _moment_of(units: Mapping[str, int]) -> datetime | None:
     zone = timezone(timedelta(minutes=units["offset"])) if "offset" in units else None
     if "timestamp" in units:
-        instant = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=units["timestamp"])
+        instant = EPOCH + timedelta(milliseconds=units["timestamp"])
         return instant.astimezone(zone).replace(tzinfo=zone)
     day = _first_day(units)
     if day is None:
         return None
+    hour_by_halves = units.get("hour_of_half", 0) + 12 * units.get("half", 0)
     return day.replace(
-        hour=units.get("hour", units.get("hour_of_half", 0) + 12 * units.get("half", 0)),
+        hour=units.get("hour", hour_by_halves),
         minute=units.get("minute", 0),
         second=units.get("second", 0),
         microsecond=units.get("millisecond", 0) * 1000,

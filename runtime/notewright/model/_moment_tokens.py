@@ -7,12 +7,13 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 
+#: The months' names, from January.
 MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July"),
     *("August", "September", "October", "November", "December"),
 )
 _DAYS = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LAST_SHORT_YEAR = 68  # 68 is 2068, and 69 is 1969
 
 #: Formats that stand for other formats.
@@ -63,24 +64,24 @@ def _offset_minutes(moment: datetime) -> int:
 
 #: The numbers that tokens spell.
 UNITS: dict[str, Callable[[datetime], int]] = {
-    "year": lambda t: t.year,
-    "week_year": lambda t: _year_and_week(t)[0],
-    "iso_year": lambda t: t.isocalendar().year,
-    "quarter": lambda t: (t.month + 2) // 3,
-    "month": lambda t: t.month,
-    "week": lambda t: _year_and_week(t)[1],
-    "iso_week": lambda t: t.isocalendar().week,
+    "year": lambda moment: moment.year,
+    "week_year": lambda moment: _year_and_week(moment)[0],
+    "iso_year": lambda moment: moment.isocalendar().year,
+    "quarter": lambda moment: (moment.month + 2) // 3,
+    "month": lambda moment: moment.month,
+    "week": lambda moment: _year_and_week(moment)[1],
+    "iso_week": lambda moment: moment.isocalendar().week,
     "day_of_year": _day_of_year,
-    "day": lambda t: t.day,
+    "day": lambda moment: moment.day,
     "weekday": _weekday,
-    "hour": lambda t: t.hour,
-    "hour_of_half": lambda t: t.hour % 12,
-    "half": lambda t: t.hour // 12,
-    "minute": lambda t: t.minute,
-    "second": lambda t: t.second,
-    "millisecond": lambda t: t.microsecond // 1000,
+    "hour": lambda moment: moment.hour,
+    "hour_of_half": lambda moment: moment.hour % 12,
+    "half": lambda moment: moment.hour // 12,
+    "minute": lambda moment: moment.minute,
+    "second": lambda moment: moment.second,
+    "millisecond": lambda moment: moment.microsecond // 1000,
     "offset": _offset_minutes,
-    "timestamp": lambda t: (_zoned(t) - _EPOCH) // timedelta(milliseconds=1),
+    "timestamp": lambda moment: (_zoned(moment) - EPOCH) // timedelta(milliseconds=1),
     "nothing": lambda _: 0,
 }
 
@@ -97,7 +98,7 @@ class Token(NamedTuple):
 
 
 def month_number(name: str) -> int | None:
-    """1 for `Jan` or `january`."""
+    """The month that `name` starts, from 1, as for `Jan` or `january`."""
     return _number_of(name, MONTHS, first=1) if len(name) >= 3 else None
 
 
@@ -127,7 +128,8 @@ def _ordinal(unit: str, most_digits: int = 2) -> Token:
 
 def _short_year(unit: str) -> Token:
     def read(text: str) -> int:
-        return int(text) + (2000 if int(text) <= _LAST_SHORT_YEAR else 1900)
+        century = 2000 if int(text) <= _LAST_SHORT_YEAR else 1900
+        return century + int(text)
 
     return Token(unit, r"\d\d", lambda year: f"{year % 100:02}", read, is_short=True)
 
@@ -175,7 +177,8 @@ def _fraction(digits: int) -> Token:
 def _offset(separator: str) -> Token:
     def spell(offset: int) -> str:
         hours, minutes = divmod(abs(offset), 60)
-        return f"{'-' if offset < 0 else '+'}{hours:02}{separator}{minutes:02}"
+        sign = "-" if offset < 0 else "+"
+        return f"{sign}{hours:02}{separator}{minutes:02}"
 
     def read(text: str) -> int:
         minutes = int(text[1:3]) * 60 + int(text[-2:])

@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
-from typing import Any
 
-from notewright.markdown import _names as names
+from notewright.markdown import Json, slug
 from notewright.model._moment import format_moment
+from notewright.model._vault_paths import name_of
 
 _PIECE = re.compile(r"\{\{|\}\}|\{([^{}\n]*)\}|[{}]")
 _BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
@@ -24,12 +24,15 @@ _ESCAPE_OR_PIPE = re.compile(r"\\.|\|")
 
 
 class TemplateFault(ValueError):
-    pass
+    """A template that cannot be parsed."""
 
 
 @dataclass(frozen=True)
 class Slot:
-    """One placeholder. `members` step into an object, as in `{payload.title}`."""
+    """One placeholder, `{name.member:layout|filter}`.
+
+    `members` step into an object. `layout` is a Moment.js format, or zeros to pad a number.
+    """
 
     name: str
     members: tuple[str, ...] = ()
@@ -37,10 +40,12 @@ class Slot:
     filters: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        address = ".".join((self.name, *self.members)) + (f":{self.layout}" if self.layout else "")
+        address = ".".join((self.name, *self.members))
+        if self.layout:
+            address += f":{self.layout}"
         return "{" + "|".join((address, *self.filters)) + "}"
 
-    def value(self, values: Mapping[str, Any]) -> Any:
+    def value(self, values: Mapping[str, Json]) -> Json:
         """The formatted, filtered value, or None where it is absent."""
         value = values.get(self.name)
         for member in self.members:
@@ -51,12 +56,13 @@ class Slot:
             value = _formatted(value, self.layout)
         for each in self.filters:
             name, _, argument = each.partition(":")
-            value = FILTERS[name](value, *([int(argument)] if argument else []))
+            apply = FILTERS[name]
+            value = apply(value, int(argument)) if argument else apply(value)
         return None if is_blank(value) else value
 
 
-def is_blank(value: Any) -> bool:
-    """A blank property counts as absent."""
+def is_blank(value: Json) -> bool:
+    """Whether `value` holds nothing. A blank property counts as absent."""
     if isinstance(value, str):
         return not value.strip()
     if isinstance(value, list):
@@ -64,7 +70,8 @@ def is_blank(value: Any) -> bool:
     return value is None or value == {}
 
 
-def as_text(value: Any) -> str:
+def as_text(value: Json) -> str:
+    """`value` as a note shows it: a list with commas, a map as a block of JSON."""
     if isinstance(value, list):
         return ", ".join(as_text(item) for item in value)
     if isinstance(value, dict):
@@ -72,36 +79,46 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value)
 
 
-def as_link(value: Any) -> Any:
+def as_link(value: Json) -> Json:
+    """`value`, or each of its items, as a wikilink. One that is a link already stays so."""
     if isinstance(value, list):
         return [as_link(item) for item in value]
     text = as_text(value).strip()
     return text if text.startswith("[[") and text.endswith("]]") else f"[[{text}]]"
 
 
-def _unlinked(value: Any) -> Any:
+def _unlinked(value: Json) -> Json:
     if isinstance(value, list):
         return [_unlinked(item) for item in value]
     found = re.fullmatch(r"\[\[([^|#]*).*\]\]", as_text(value), re.DOTALL)
-    return found[1].rpartition("/")[2] if found else value
+    return name_of(found[1]) if found else value
 
 
-def _bullets(value: Any) -> str:
+def _bullets(value: Json) -> str:
     items = map(as_text, value) if isinstance(value, list) else as_text(value).splitlines()
-    lines = (item.replace("\n", "\n  ") for item in items if item.strip())
-    return "\n".join(line if _BULLET.match(line) else f"- {line}" for line in lines)
+    bullets = []
+    for item in items:
+        if item.strip():
+            indented = item.replace("\n", "\n  ")
+            bullets.append(indented if _BULLET.match(indented) else f"- {indented}")
+    return "\n".join(bullets)
 
 
-def _words(value: Any, count: int = 8) -> str:
+def _quoted(value: Json) -> str:
+    return "\n".join(f"> {line}".rstrip() for line in as_text(value).splitlines())
+
+
+def _words(value: Json, count: int = 8) -> str:
     return "" if isinstance(value, dict) else " ".join(as_text(value).split()[:count])
 
 
-def _cut(value: Any, length: int = 80) -> str:
+def _cut(value: Json, length: int = 80) -> str:
     return as_text(value)[:length].rstrip("- ")
 
 
-FILTERS: dict[str, Callable[..., Any]] = {
-    "slug": lambda value: names.slug(as_text(value)),
+#: What may follow a `|` in a placeholder, by name.
+FILTERS: dict[str, Callable[..., Json]] = {
+    "slug": lambda value: slug(as_text(value)),
     "lower": lambda value: as_text(value).lower(),
     "line": lambda value: " ".join(as_text(value).split()),
     "words": _words,
@@ -109,12 +126,13 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "link": as_link,
     "unlink": _unlinked,
     "bullets": _bullets,
-    "quote": lambda value: "\n".join(f"> {line}".rstrip() for line in as_text(value).splitlines()),
+    "quote": _quoted,
 }
+#: The filters that may be given a number, as in `cut:40`.
 FILTERS_WITH_NUMBER = ("words", "cut")
 
 
-def _formatted(value: Any, layout: str) -> Any:
+def _formatted(value: Json, layout: str) -> Json:
     if isinstance(value, int):
         return str(value).zfill(len(layout))
     try:
@@ -125,6 +143,7 @@ def _formatted(value: Any, layout: str) -> Any:
 
 @lru_cache(maxsize=1024)
 def parse_template(template: str) -> tuple[str | Slot, ...]:
+    """The template's text and placeholders, in order. Raises `TemplateFault`."""
     parts: list[str | Slot] = []
     position = 0
     for found in _PIECE.finditer(template):
@@ -135,33 +154,40 @@ def parse_template(template: str) -> tuple[str | Slot, ...]:
         elif found[1] is None or not found[1].strip():
             raise TemplateFault(f"a stray {found[0]} (write {{{{ and }}}} for braces)")
         else:
-            address, *filters = (piece.strip() for piece in found[1].split("|"))
-            dotted, _, layout = address.partition(":")
-            name, *members = dotted.strip().split(".")
-            parts.append(Slot(name, tuple(members), layout, tuple(filters)))
-    return tuple(part for part in (*parts, template[position:]) if part != "")
+            parts.append(_slot(found[1]))
+    parts.append(template[position:])
+    return tuple(part for part in parts if part != "")
+
+
+def _slot(inside_braces: str) -> Slot:
+    address, *filters = (piece.strip() for piece in inside_braces.split("|"))
+    dotted, _, layout = address.partition(":")
+    name, *members = dotted.strip().split(".")
+    return Slot(name, tuple(members), layout, tuple(filters))
 
 
 def slots_of(template: str) -> list[Slot]:
+    """The template's placeholders, in order."""
     return [part for part in parse_template(template) if isinstance(part, Slot)]
 
 
 def render_text(
-    template: str, values: Mapping[str, Any], spell: Callable[[Any], str] = as_text
+    template: str, values: Mapping[str, Json], spell: Callable[[Json], str] = as_text
 ) -> str | None:
     """The filled template, or None if any of its values is absent."""
     pieces = []
     for part in parse_template(template):
         if isinstance(part, str):
             pieces.append(part)
-        elif (value := part.value(values)) is not None:
-            pieces.append(spell(value))
-        else:
+            continue
+        value = part.value(values)
+        if value is None:
             return None
+        pieces.append(spell(value))
     return "".join(pieces)
 
 
-def render_first(templates: Iterable[str], values: Mapping[str, Any]) -> Any:
+def render_first(templates: Iterable[str], values: Mapping[str, Json]) -> Json:
     """The first template that can be filled. A lone placeholder keeps its value's type."""
     for template in templates:
         match parse_template(template):
@@ -174,7 +200,7 @@ def render_first(templates: Iterable[str], values: Mapping[str, Any]) -> Any:
     return None
 
 
-def _as_cell(value: Any) -> str:
+def _as_cell(value: Json) -> str:
     """`value` as text that neither ends a table's cell nor leaves its row."""
     text = re.sub(r"\r\n?|\n", "<br>", as_text(value).strip("\r\n"))
     text = _ESCAPE_OR_PIPE.sub(lambda found: "\\|" if found[0] == "|" else found[0], text)
@@ -182,11 +208,9 @@ def _as_cell(value: Any) -> str:
     return f"{text} " if text.endswith("\\") else text
 
 
-def _body_lines(paragraph: str, values: Mapping[str, Any]) -> Iterator[str | None]:
+def _body_lines(paragraph: str, values: Mapping[str, Json]) -> Iterator[str | None]:
     lines = paragraph.split("\n")
-    # A row may lack its outer pipes, and is then known by the rule under the table's header.
-    rules = (number for number, line in enumerate(lines) if _TABLE_RULE.fullmatch(line))
-    header = next(rules, len(lines) + 1) - 1
+    header = _table_header(lines)
     for number, line in enumerate(lines):
         has_cells = any(isinstance(part, str) and "|" in part for part in parse_template(line))
         if _TABLE_ROW.match(line) or (number >= header and has_cells):
@@ -195,20 +219,30 @@ def _body_lines(paragraph: str, values: Mapping[str, Any]) -> Iterator[str | Non
             yield _body_line(line, values)
 
 
-def _body_line(line: str, values: Mapping[str, Any]) -> str | None:
-    text, bullet = render_text(line, values), _BULLET.match(line)
+def _table_header(lines: list[str]) -> int:
+    """The line above a table's rule, or past the last. Rows with no outer pipes are known so."""
+    for number, line in enumerate(lines):
+        if _TABLE_RULE.fullmatch(line):
+            return number - 1
+    return len(lines)
+
+
+def _body_line(line: str, values: Mapping[str, Json]) -> str | None:
+    text = render_text(line, values)
+    bullet = _BULLET.match(line)
     if text and bullet:  # a value of several lines stays inside its list item
         return re.sub(r"\n(?=[^\r\n])", "\n" + " " * len(bullet[0]), text)
     return text
 
 
-def render_body(template: str, values: Mapping[str, Any]) -> str:
+def render_body(template: str, values: Mapping[str, Json]) -> str:
     """Fill a body. A line with an absent value is left out; so is a paragraph with only such."""
     paragraphs = []
     for paragraph in re.split(r"\n{2,}", template.strip("\n")):
         slots = slots_of(paragraph)
-        if not slots or any(slot.value(values) is not None for slot in slots):
-            lines = _body_lines(paragraph, values)
-            paragraphs.append("\n".join(line for line in lines if line is not None))
-    ended = [text if text.endswith("\n") else text + "\n" for text in paragraphs if text]
-    return "\n".join(ended)
+        if slots and all(slot.value(values) is None for slot in slots):
+            continue
+        text = "\n".join(line for line in _body_lines(paragraph, values) if line is not None)
+        if text:
+            paragraphs.append(text if text.endswith("\n") else text + "\n")
+    return "\n".join(paragraphs)

@@ -7,14 +7,16 @@ import os
 from collections.abc import Callable, Mapping
 from datetime import date
 from enum import Enum
-from typing import Any
 
 from notewright import _limits
 from notewright.errors import Fault, LimitError
+from notewright.markdown import Json, JsonObject
 from notewright.model._dates import DateFault, iso_date, iso_date_time
 from notewright.model._lists import tags_from_text
 from notewright.model._template import as_link
 
+_BYTES_PER_VALUE = 16
+_DEEPEST_INPUT = _limits.NESTING // 2
 _FORMATS: dict[str, Callable[[str], str]] = {
     "date": iso_date,
     "date-time": iso_date_time,
@@ -25,22 +27,28 @@ _FORMATS: dict[str, Callable[[str], str]] = {
 }
 
 
-def types_of(schema: Any) -> list[str]:
+def types_of(schema: Json) -> list[str]:
+    """The names under a schema's `type`, which may be one, several or none."""
     declared = schema.get("type", []) if isinstance(schema, Mapping) else []
     return [declared] if isinstance(declared, str) else list(declared)
 
 
-def plain_json(value: Any, faults: list[Fault]) -> Any:
-    """A copy of `value` made of JSON's types alone, within the limits on size and nesting."""
+def plain_json(value: object, faults: list[Fault]) -> Json:
+    """A copy of `value` made of JSON's types alone, within the limits on size and nesting.
+
+    What a note cannot hold is added to `faults`, so that a caller hears of all of it at once.
+    """
     budget = _limits.INPUT_BYTES
 
-    def convert(value: Any, field: str, depth: int) -> Any:
+    def convert(value: object, field: str, depth: int) -> Json:
         nonlocal budget
-        budget -= len(value) + 16 if isinstance(value, str) else 16
+        budget -= _BYTES_PER_VALUE
+        if isinstance(value, str):
+            budget -= len(value)
         if budget < 0:
             raise LimitError(f"the input is over {_limits.INPUT_BYTES // 2**20} MiB")
-        if depth > _limits.NESTING // 2:
-            raise LimitError(f"the input is nested more than {_limits.NESTING // 2} levels deep")
+        if depth > _DEEPEST_INPUT:
+            raise LimitError(f"the input is nested more than {_DEEPEST_INPUT} levels deep")
         if isinstance(value, Enum):
             value = value.value
         if isinstance(value, str):
@@ -56,15 +64,16 @@ def plain_json(value: Any, faults: list[Fault]) -> Any:
         if isinstance(value, os.PathLike):
             return _text(os.fsdecode(value), field, faults)
         if isinstance(value, Mapping):
-            return {
-                _text(str(key), field, faults): convert(item, join(field, str(key)), depth + 1)
-                for key, item in value.items()
-            }
+            members = {}
+            for key, item in value.items():
+                name = _text(str(key), field, faults)
+                members[name] = convert(item, join(field, str(key)), depth + 1)
+            return members
         if isinstance(value, (set, frozenset)):
             value = sorted(value, key=str)
         if isinstance(value, (list, tuple)):
             return [convert(item, f"{field}[{i}]", depth + 1) for i, item in enumerate(value)]
-        if hasattr(value, "model_dump"):
+        if hasattr(value, "model_dump"):  # a pydantic model
             return convert(value.model_dump(by_alias=True, exclude_none=True), field, depth + 1)
         kind = "number" if isinstance(value, (int, float)) else type(value).__name__
         faults.append(Fault("type", f"{field}: a note cannot hold this {kind}", field))
@@ -83,11 +92,16 @@ def _text(text: str, field: str, faults: list[Fault]) -> str:
 
 
 def join(field: str, member: str) -> str:
+    """How errors name a member of `field`, which is empty for the input itself."""
     return f"{field}.{member}" if field else member
 
 
-def tidy(value: Any, schema: Any, faults: list[Fault], field: str = "") -> Any:
-    """One value becomes a list, `#tag` a tag, a date-time a date. Text is never made a number."""
+def tidy(value: Json, schema: Json, faults: list[Fault], field: str = "") -> Json:
+    """`value` in the form that `schema` describes, where that takes no guess.
+
+    One value becomes a list, `#tag` a tag, a date-time a date. Text is never made a number.
+    A date that cannot be read is added to `faults`; the validator finds whatever else is wrong.
+    """
     if value is None or not isinstance(schema, Mapping):
         return value
     types = types_of(schema)
@@ -96,9 +110,7 @@ def tidy(value: Any, schema: Any, faults: list[Fault], field: str = "") -> Any:
     if types == ["array"] and not isinstance(value, list):
         value = tags_from_text(value) if isinstance(value, str) and _holds_tags(schema) else [value]
     if isinstance(value, list):
-        items = schema.get("items")
-        tidied = (tidy(item, items, faults, f"{field}[{i}]") for i, item in enumerate(value))
-        return [item for item in tidied if item is not None] if items else value
+        return _tidy_items(value, schema.get("items"), faults, field)
     if isinstance(value, dict):
         return _tidy_members(value, schema, faults, field)
     if isinstance(value, float) and types == ["integer"] and value.is_integer():
@@ -106,37 +118,51 @@ def tidy(value: Any, schema: Any, faults: list[Fault], field: str = "") -> Any:
     return _tidy_text(value, schema, faults, field) if isinstance(value, str) else value
 
 
-def _holds_tags(schema: Mapping[str, Any]) -> bool:
+def _holds_tags(schema: Mapping[str, Json]) -> bool:
     items = schema.get("items")
     return isinstance(items, Mapping) and items.get("format") == "tag"
 
 
-def _cannot_be_blank(schema: Mapping[str, Any], types: list[str]) -> bool:
+def _cannot_be_blank(schema: Mapping[str, Json], types: list[str]) -> bool:
     is_constrained = "format" in schema or "enum" in schema or "vocabulary" in schema
     return is_constrained or (bool(types) and "string" not in types)
 
 
+def _tidy_items(items: list[Json], schema: Json, faults: list[Fault], field: str) -> list[Json]:
+    if not schema:
+        return items
+    kept = []
+    for index, item in enumerate(items):
+        item = tidy(item, schema, faults, f"{field}[{index}]")
+        if item is not None:
+            kept.append(item)
+    return kept
+
+
 def _tidy_members(
-    value: dict[str, Any], schema: Mapping[str, Any], faults: list[Fault], field: str
-) -> dict[str, Any]:
+    value: JsonObject, schema: Mapping[str, Json], faults: list[Fault], field: str
+) -> JsonObject:
+    properties = schema.get("properties", {})
     members = {}
     for name, item in value.items():
-        declared = schema.get("properties", {}).get(name, schema.get("additionalProperties"))
+        declared = properties.get(name, schema.get("additionalProperties"))
         item = tidy(item, declared, faults, join(field, name))
         # None omits a member, unless its schema gives null a meaning or does not know it.
-        is_known = name in schema.get("properties", {}) or types_of(declared)
+        is_known = name in properties or types_of(declared)
         if item is not None or not is_known or "null" in types_of(declared):
             members[name] = item
     return members
 
 
-def _tidy_text(text: str, schema: Mapping[str, Any], faults: list[Fault], field: str) -> str:
+def _tidy_text(text: str, schema: Mapping[str, Json], faults: list[Fault], field: str) -> str:
     if "enum" in schema and text not in schema["enum"]:
         wanted = text.strip().casefold()
-        spellings = [e for e in schema["enum"] if isinstance(e, str) and e.casefold() == wanted]
+        choices = [choice for choice in schema["enum"] if isinstance(choice, str)]
+        spellings = [choice for choice in choices if choice.casefold() == wanted]
         return spellings[0] if len(spellings) == 1 else text
+    reformat = _FORMATS.get(schema.get("format", ""), str)
     try:
-        return _FORMATS.get(schema.get("format", ""), str)(text)
+        return reformat(text)
     except DateFault as fault:
         faults.append(Fault(fault.code, f"{field}: {fault}", field))
         return text

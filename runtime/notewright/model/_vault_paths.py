@@ -32,7 +32,7 @@ def stem_of(path: str) -> str:
 
 
 def is_hidden(path: str) -> bool:
-    """Obsidian sees nothing under a name that starts with a dot."""
+    """Whether a name in `path` starts with a dot. Obsidian sees nothing there."""
     return path.startswith(".") or "/." in path
 
 
@@ -51,16 +51,16 @@ def safe_parts(path: str) -> list[str]:
     """The names in a caller's path. Raises `protected` if it could lead out of the vault."""
     slashed = path.replace("\\", "/")
     parts = [part for part in slashed.split("/") if part not in ("", ".")]
-    if _ABSOLUTE.match(slashed) or "\0" in path or any(part.strip() == ".." for part in parts):
+    climbs = any(part.strip() == ".." for part in parts)
+    if _ABSOLUTE.match(slashed) or "\0" in path or climbs:
         raise ProtectedError.one(
             "outside",
             "is absolute, or climbs out of its folder",
             path=path,
             hint="Give the path from the vault's root, such as Folder/Note.md.",
         )
-    if len(path.encode()) > _limits.PATH_BYTES or any(
-        len(part.encode()) > _limits.NAME_BYTES for part in parts
-    ):
+    has_long_name = any(len(part.encode()) > _limits.NAME_BYTES for part in parts)
+    if has_long_name or len(path.encode()) > _limits.PATH_BYTES:
         raise LimitError(
             f"a path may have {_limits.PATH_BYTES} bytes, and each name in it {_limits.NAME_BYTES}"
         )

@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from notewright.errors import Fault, nearest
-from notewright.markdown import Note, fold
+from notewright.markdown import Json, Note, fold
 from notewright.model._catalog import Pack, Schema
-from notewright.model._json import Json
 
 _FENCED = re.compile(r"^(`{3,}|~{3,}).*?(?:^\1|\Z)", re.MULTILINE | re.DOTALL)
 _BULLET = re.compile(
@@ -78,7 +77,8 @@ def _listed(body: str, about: str | None) -> tuple[str, ...]:
     else:
         words, runs = [], _longest_run_near(about, text)
     for run in runs:
-        words += [word.removeprefix("#") for word in run.split("`")[1::2]]
+        between_backticks = run.split("`")[1::2]
+        words += [word.removeprefix("#") for word in between_backticks]
     return tuple(words)
 
 
@@ -98,7 +98,8 @@ def _longest_run_near(about: str, text: str) -> list[str]:
 def _controlled(schema: Schema, values: Mapping[str, Json]) -> Iterator[tuple[str, str, str]]:
     """Each word that a vocabulary controls: its place in the input, that vocabulary, the word."""
     for field, declared in schema["properties"].items():
-        value, name = values.get(field), declared.get("vocabulary")
+        value = values.get(field)
+        name = declared.get("vocabulary")
         if name and isinstance(value, str):
             yield field, name, value
         elif name and isinstance(value, list):

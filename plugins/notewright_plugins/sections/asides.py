@@ -10,17 +10,16 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
+from weakref import WeakKeyDictionary
 
-from notewright.markdown import covers, fold, line_start, next_line
+from notewright.markdown import Note, covers, fold, line_start, next_line
 from notewright_plugins.sections import plugin_data
-
-if TYPE_CHECKING:
-    from notewright.markdown import Note
 
 #: A region runs from a comment such as `%% Begin Waypoint %%` to the one that ends it.
 Kind = Literal["definition", "comment", "rule", "region", "data"]
 
+#: A horizontal rule, with its line end.
 RULE = re.compile(r" ?([-*_])(?:[ \t]*+\1){2,}+[ \t\r]*+(?:\n|\Z)")
 
 _CANDIDATE = re.compile(r"\n(?: {0,3}\[[^\[\]\n]++\]:| ?(?:%%|<!--|([-*_])[ \t]*+\1[ \t]*+\1))")
@@ -49,11 +48,15 @@ _ONLY_COMMENTS = re.compile(r"(?:[ \t]*+(?>%%.*?%%|<!--.*?-->))*+[ \t\r]*+(?:\n|
 _BEGINS = re.compile(r"^(?:begin|start)(?![a-z])|(?<![a-z])(?:begin|start)$")
 _ENDS = re.compile(r"^/|^(?:end|stop)(?![a-z])|(?<![a-z])(?:end|stop)$")
 _LONGEST_MARKER = 200
+_START = attrgetter("start")
 
 
 @dataclass(frozen=True)
 class Aside:
-    """Whole lines. `name` is a definition's label (`^1`), or what a region or data is called."""
+    """Whole lines that are no part of the text.
+
+    `name` is a definition's label (`^1`), or what a region or data is called.
+    """
 
     kind: Kind
     start: int
@@ -61,28 +64,29 @@ class Aside:
     name: str = ""
 
     def source(self, note: Note) -> str:
+        """Its lines, from the note that it was found in."""
         return note.text[self.start : self.end]
 
 
+# One edit asks for a note's asides many times. They are kept for as long as the note is.
+_scanned: WeakKeyDictionary[Note, list[Aside]] = WeakKeyDictionary()
+
+
 def asides_of(note: Note) -> list[Aside]:
-    """In order, and apart. Regions and a board's archive come only from `asides_between`."""
-    if asides_of not in note.readings:
-        note.readings[asides_of] = list(_scan(note))
-    found: list[Aside] = note.readings[asides_of]
-    return found
+    """The note's asides, in order and apart. Only `asides_between` gives regions and archives."""
+    if note not in _scanned:
+        _scanned[note] = list(_scan(note))
+    return _scanned[note]
 
 
 def asides_between(note: Note, start: int, end: int) -> list[Aside]:
     """Those that start in the range. A region or an archive is one, if the range has all of it."""
-    every, by_start = asides_of(note), attrgetter("start")
-    first, last = bisect_left(every, start, key=by_start), bisect_left(every, end, key=by_start)
+    every = asides_of(note)
+    first = bisect_left(every, start, key=_START)
+    last = bisect_left(every, end, key=_START)
     found = every[first:last]
-    if found and (archive := plugin_data.kanban_archive(note, start, end)):
-        above = [aside for aside in found if aside.end <= archive[0]]
-        below = trailing(note, [aside for aside in found if aside.start >= archive[1]], end)
-        cards = note.text[archive[0] : below[0].start if below else end].rstrip()
-        cards_end = next_line(note.text, archive[0] + len(cards))
-        found = [*above, Aside("data", archive[0], cards_end, "archive"), *below]
+    if found:  # an archive opens with a rule
+        found = _with_archive(note, found, start, end)
     return _with_regions(note, found)
 
 
@@ -117,11 +121,11 @@ def _scan_range(note: Note, start: int, end: int) -> Iterator[Aside]:
         if position < reached or covers(note.markdown.code, position):
             continue
         headings = note.markdown.headings
-        index = bisect_left(headings, position + 1, key=attrgetter("start"))
-        if index and position < headings[index - 1].end:
+        above = bisect_left(headings, position + 1, key=_START)
+        if above and position < headings[above - 1].end:  # it is a heading's underline
             continue
-        limit = min(headings[index].start, end) if index < len(headings) else end
-        opens_block = position == reached or _opens_block(note, position, index)
+        limit = min(headings[above].start, end) if above < len(headings) else end
+        opens_block = position == reached or _opens_block(note, position, above)
         aside = _aside_at(note, position, limit, opens_block=opens_block)
         if aside:
             reached = aside.end
@@ -172,7 +176,23 @@ def _comment_end(note: Note, start: int, limit: int) -> int | None:
     return min(next_line(text, position), limit) if rest else None
 
 
+def _with_archive(note: Note, asides: list[Aside], start: int, end: int) -> list[Aside]:
+    """`asides`, with one for a board's archive in the place of those that lie in it."""
+    opening = plugin_data.kanban_archive(note, start, end)
+    if opening is None:
+        return asides
+    archive_start, cards_start = opening
+    above = [aside for aside in asides if aside.end <= archive_start]
+    among_cards = [aside for aside in asides if aside.start >= cards_start]
+    below = trailing(note, among_cards, end)
+    limit = below[0].start if below else end
+    archive = note.text[archive_start:limit].rstrip()
+    archive_end = next_line(note.text, archive_start + len(archive))
+    return [*above, Aside("data", archive_start, archive_end, "archive"), *below]
+
+
 def _with_regions(note: Note, asides: Sequence[Aside]) -> list[Aside]:
+    """`asides`, with one region in the place of two matching comments and all between them."""
     found: list[Aside] = []
     opened: dict[str, Aside] = {}
     for aside in asides:
@@ -183,7 +203,8 @@ def _with_regions(note: Note, asides: Sequence[Aside]) -> list[Aside]:
             continue
         words = fold(aside.source(note)).strip("%<!-> \t\r\n")
         closes = _ENDS.search(words) is not None
-        name = (_ENDS if closes else _BEGINS).sub("", words, count=1).strip(" :_-")
+        keyword = _ENDS if closes else _BEGINS
+        name = keyword.sub("", words, count=1).strip(" :_-")
         if not closes:
             opened[name] = aside
         elif name in opened:

@@ -3,13 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from notewright.errors import AmbiguousError, Fault, NotFoundError
-from notewright.markdown import with_newlines
-
-if TYPE_CHECKING:
-    from notewright.markdown import Note
+from notewright.markdown import Note, with_newlines
 
 _LISTED_PLACES = 20
 
@@ -30,14 +26,8 @@ def apply_edits(note: Note, edits: Sequence[Mapping[str, str]]) -> Note:
         if len(places) == 1:
             new = with_newlines(edit["new"], note.newline)
             note = spliced(note, places[0], places[0] + len(old), new)
-            continue
-        field = f"edits[{index}].old"
-        if not places:
-            faults.append(Fault("not_found", f"{field} is not in the body", field, note.path))
-        faults += (
-            Fault("ambiguous", f"{field} occurs more than once", field, note.path, line)
-            for line in dict.fromkeys(map(note.line_at, places))
-        )
+        else:
+            faults += _faults(note, f"edits[{index}].old", places)
     if any(fault.code == "not_found" for fault in faults):
         raise NotFoundError.of(faults, hint="Read the note again and copy the text exactly.")
     if faults:
@@ -45,9 +35,19 @@ def apply_edits(note: Note, edits: Sequence[Mapping[str, str]]) -> Note:
     return note
 
 
+def _faults(note: Note, field: str, places: list[int]) -> list[Fault]:
+    """Why an edit cannot be made, whose text was found at none or several `places`."""
+    if not places:
+        return [Fault("not_found", f"{field} is not in the body", field, note.path)]
+    message = f"{field} occurs more than once"
+    lines = sorted({note.line_at(place) for place in places})
+    return [Fault("ambiguous", message, field, note.path, line) for line in lines]
+
+
 def _places(text: str, old: str, start: int) -> list[int]:
     places: list[int] = []
-    while len(places) < _LISTED_PLACES and (start := text.find(old, start)) >= 0:
-        places.append(start)
-        start += 1
+    place = text.find(old, start)
+    while place >= 0 and len(places) < _LISTED_PLACES:
+        places.append(place)
+        place = text.find(old, place + 1)
     return places

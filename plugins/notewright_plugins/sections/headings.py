@@ -5,12 +5,8 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
-from notewright.markdown import fold
-
-if TYPE_CHECKING:
-    from notewright.markdown import Heading
+from notewright.markdown import Heading, fold
 
 _LEVEL_MARKS = re.compile(r"(#{1,6})[ \t]+")
 _CLOSING_MARKS = re.compile(r"[ \t]#+$")
@@ -25,9 +21,10 @@ _EDGE_MARKS = "\ufe0f\u200d\uff1a *_:/"
 
 def split_level(address: str) -> tuple[int, str]:
     """The level that `## Log` gives, or 0, and the rest."""
-    address = address.strip()
-    marks = _LEVEL_MARKS.match(address)
-    level, title = (len(marks[1]), address[marks.end() :]) if marks else (0, address)
+    level, title = 0, address.strip()
+    marks = _LEVEL_MARKS.match(title)
+    if marks:
+        level, title = len(marks[1]), title[marks.end() :]
     return level, _CLOSING_MARKS.sub("", title).rstrip()
 
 
@@ -35,7 +32,9 @@ def split_last(title: str) -> tuple[str, str]:
     """`Tue` and `Log` for `Tue#Log`, or nothing and `title`. A link or code is never split."""
     masked = _UNSPLIT.sub(lambda found: "x" * len(found[0]), title)
     position = masked.rfind("#")
-    return title[: max(position, 0)], title[position + 1 :]
+    if position < 0:
+        return "", title
+    return title[:position], title[position + 1 :]
 
 
 def matching(headings: Sequence[Heading], address: str) -> list[Heading]:
@@ -72,15 +71,18 @@ def is_alike(heading: str, title: str) -> bool:
     if not words or bare(heading) != words:
         return False
     # Two headings may differ in nothing but their tags or emoji.
-    has_its_tags = set(_TAG.findall(fold(title))) <= set(_TAG.findall(fold(heading)))
-    return has_its_tags and (_emoji(title) <= _emoji(heading) or not _emoji(heading))
+    has_its_tags = _tags(title) <= _tags(heading)
+    has_its_emoji = _emoji(title) <= _emoji(heading)
+    return has_its_tags and (has_its_emoji or not _emoji(heading))
 
 
 def bare(heading: str) -> str:
     """A heading's words alone. `C`, `C++` and `C#` stay apart."""
     text = _UNSEEN.sub("", heading)
-    text = _MARKDOWN_LINK.sub(r"\1", _WIKILINK.sub(r"\1", text))
-    text = _EMPHASIS.sub("", _TAG.sub("", text))
+    text = _WIKILINK.sub(r"\1", text)
+    text = _MARKDOWN_LINK.sub(r"\1", text)
+    text = _TAG.sub("", text)
+    text = _EMPHASIS.sub("", text)
     text = " ".join(text.split())
     return fold(text.strip(_EDGE_MARKS + "".join(_emoji(text))))
 
@@ -92,6 +94,10 @@ def _by_parent(headings: Sequence[Heading], title: str) -> list[Heading]:
         for parent in matching(headings, above):
             found += matching(subheadings(headings, parent), child)
     return found
+
+
+def _tags(text: str) -> set[str]:
+    return set(_TAG.findall(fold(text)))
 
 
 def _emoji(text: str) -> set[str]:

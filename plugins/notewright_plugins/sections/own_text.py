@@ -7,17 +7,13 @@ and the asides that trail it. Whatever adds to a section or replaces one goes by
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from notewright.errors import AmbiguousError, Fault, ProtectedError
-from notewright.markdown import line_start, next_line
+from notewright.markdown import Heading, Note, line_start, next_line
 from notewright_plugins.sections import plugin_data
 from notewright_plugins.sections.asides import RULE, Aside, asides_between, asides_of, trailing
 from notewright_plugins.sections.exact_edits import apply_edits
 from notewright_plugins.sections.headings import matching, split_level, subheadings
-
-if TYPE_CHECKING:
-    from notewright.markdown import Heading, Note
 
 __all__ = [
     "Section",
@@ -64,12 +60,16 @@ def own_text(note: Note, start: int, limit: int, heading: Heading | None = None)
     stop = last[0].start if last else limit
     lines = text[start:stop]
     if lines.strip(_BLANK):
-        end = min(next_line(text, start + len(lines.rstrip(_BLANK))), stop)
-        start = max(line_start(text, stop - len(lines.lstrip(_BLANK))), start)
+        words_start = stop - len(lines.lstrip(_BLANK))
+        words_end = start + len(lines.rstrip(_BLANK))
+        start = max(line_start(text, words_start), start)
+        end = min(next_line(text, words_end), stop)
     else:
         # A single blank line sets off what follows. One more belongs under the heading.
-        spare_lines = lines.count("\n") - (1 if stop < len(text) else 0)
-        start = end = next_line(text, start) if spare_lines > 0 else start
+        needed_below = 1 if stop < len(text) else 0
+        if lines.count("\n") > needed_below:
+            start = next_line(text, start)
+        end = start
     return Section(heading, start, end, limit, tuple(inner), tuple(last))
 
 
@@ -86,7 +86,8 @@ def section_under(note: Note, heading: Heading) -> Section:
 
 def with_subsections(note: Note, heading: Heading) -> Section:
     """The section and all its subsections as one."""
-    last = [heading, *subsections_of(note, heading)][-1]
+    below = subsections_of(note, heading)
+    last = below[-1] if below else heading
     return _section(note, heading, section_under(note, last).limit)
 
 
@@ -115,7 +116,8 @@ def find_section(note: Note, address: str) -> Section | None:
     if found:
         return section_under(note, found[0])
     is_drawing = any(aside.kind == "data" and aside.name == "drawing" for aside in asides_of(note))
-    if is_drawing and split_level(address)[1] in ("Drawing", *plugin_data.EXCALIDRAW_HEADINGS):
+    _, title = split_level(address)
+    if is_drawing and title in ("Drawing", *plugin_data.EXCALIDRAW_HEADINGS):
         raise ProtectedError.one(
             "plugin_data",
             f"{address!r} holds Excalidraw's data",
@@ -133,9 +135,11 @@ def below_heading(note: Note, position: int) -> int:
 
 
 def _section(note: Note, heading: Heading, limit: int) -> Section:
-    if data := _data_around(note, heading):
+    data = _data_around(note, heading)
+    if data:
         limit = min(limit, data.end)
-    return own_text(note, min(below_heading(note, heading.end), limit), limit, heading)
+    start = min(below_heading(note, heading.end), limit)
+    return own_text(note, start, limit, heading)
 
 
 def _data_around(note: Note, heading: Heading) -> Aside | None:

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
-from notewright.markdown import Span, covers, line_start, next_line
-
-if TYPE_CHECKING:
-    from notewright.markdown import Note
+from notewright.markdown import Note, Span, covers, line_start, next_line
 
 #: The headings that Excalidraw writes above its drawing. Any other there is a text element's.
 EXCALIDRAW_HEADINGS = ("Excalidraw Data", "Text Elements", "Element Links", "Embedded Files")
+#: How the comment starts that holds a board's settings.
 KANBAN_SETTINGS = re.compile(r"%% *kanban:settings")
 
 _DATA_HEADING = re.compile(r"# Excalidraw Data[ \t\r]*$", re.MULTILINE)
@@ -45,7 +42,9 @@ def kanban_archive(note: Note, start: int, end: int) -> Span | None:
     if not (rules and note.markdown.headings):
         return None
     rule, heading = rules[-1], note.markdown.headings[-1]
-    if not rule.end() <= heading.start < end or note.text[rule.end() : heading.start].strip():
+    if not rule.end() <= heading.start < end:
+        return None
+    if note.text[rule.end() : heading.start].strip():
         return None
     # The plugin writes that heading in the app's language.
     if heading.text == "Archive" or (_is_board(note) and len(rules) == 1):
@@ -96,7 +95,8 @@ def _with_opening(note: Note, start: int) -> int:
     """Back over the `%%` that hides the data, and the empty heading that the plugin puts first."""
     above, line = _line_above(note, start)
     closes_comment = any(opening < above < end <= start for opening, end in note.markdown.comments)
-    if line.endswith("%%") and line.count("%%") % 2 and not closes_comment:
+    ends_in_lone_mark = line.endswith("%%") and line.count("%%") % 2 == 1
+    if ends_in_lone_mark and not closes_comment:
         start = above
         above, line = _line_above(note, start)
     return above if line == "#" else start

@@ -4,17 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from notewright.errors import ValidationError
-from notewright.markdown import Splice, apply_splices, fold, next_line
+from notewright.markdown import Note, Splice, apply_splices, fold, next_line
 from notewright_plugins.sections import own_text as sections
 from notewright_plugins.sections.asides import Aside, asides_of, label_of
 from notewright_plugins.sections.headings import bare, is_alike
-
-if TYPE_CHECKING:
-    from notewright.markdown import Note
-    from notewright_plugins.sections.own_text import Section
+from notewright_plugins.sections.own_text import Section
 
 _DEFINED = re.compile(r"^[ \t>]*+(?:[-*+] +)?\[([^\[\]\n]+)\]:", re.MULTILINE)
 _USED = re.compile(r"(?<!\[)\[([^\[\]]+)\](?!\()")
@@ -23,7 +19,7 @@ _FILLED_LINE = re.compile(r"^.*\S", re.MULTILINE)
 
 
 def trimmed(content: str) -> str:
-    """Less the blank lines at either end."""
+    """`content` less the blank lines at either end."""
     if not content.strip():
         return ""
     content = content[: next_line(content, len(content.rstrip()))]
@@ -31,13 +27,14 @@ def trimmed(content: str) -> str:
 
 
 def asides_in(section: Section) -> list[Aside]:
-    """Its inner asides, then its trailing ones."""
+    """The section's inner asides, then its trailing ones."""
     return [*section.inner, *section.trailing]
 
 
 def identity(note: Note, aside: Aside) -> tuple[str, str]:
     """What two versions of one aside share. A comment has only its words."""
-    return aside.kind, _words(note, aside) if aside.kind == "comment" else aside.name
+    name = _words(note, aside) if aside.kind == "comment" else aside.name
+    return aside.kind, name
 
 
 def without_heading(note: Note, section: Section, content: str) -> str:
@@ -63,11 +60,13 @@ def without_heading(note: Note, section: Section, content: str) -> str:
 
 def without_what_follows(note: Note, section: Section, content: str) -> str:
     """`content` less its last blocks, if they are what comes after the own text in the note."""
-    draft = note.with_body(content)
     following = _filled_lines(note.text[section.end :])
+    if not following:
+        return content
+    draft = note.with_body(content)
     starts = {aside.start for aside in asides_of(draft)}
     starts.update(heading.start for heading in draft.markdown.headings)
-    for start in sorted(starts) if following else ():
+    for start in sorted(starts):
         if draft.text[start : next_line(draft.text, start)].rstrip() == following[0]:
             ending = _filled_lines(draft.text[start:])
             if ending == following[: len(ending)]:
@@ -80,9 +79,11 @@ def require_new_subsections(note: Note, section: Section, content: str) -> None:
     if section.heading is None:
         return
     below = sections.subsections_of(note, section.heading)
-    top = min((heading.level for heading in below), default=0)
+    if not below:
+        return
+    top = min(heading.level for heading in below)
     kept = {heading.text for heading in below if heading.level == top}
-    for heading in note.with_body(content).markdown.headings if kept else ():
+    for heading in note.with_body(content).markdown.headings:
         if heading.level == top and heading.text in kept:
             message = f"the text has the subsection {heading.text!r}, and the note's own would stay"
             hint = "Leave it out, and replace that subsection by its own heading."
@@ -95,16 +96,16 @@ def without_known_definitions(note: Note, content: str, start: int, end: int) ->
         return content
     draft = note.with_body(content)
     known: dict[str, set[str]] = {}
+    replaced = set()
     for aside in asides_of(note):
-        if aside.kind == "definition":
-            known.setdefault(aside.name, set())
-            if not start <= aside.start < end:
-                known[aside.name].add(_words(note, aside))
-    replaced = {_words(note, aside) for aside in asides_of(note) if start <= aside.start < end}
-    used = labels_used(note.body) | labels_used(content)
+        if start <= aside.start < end:
+            replaced.add(_words(note, aside))
+        elif aside.kind == "definition":
+            known.setdefault(aside.name, set()).add(_words(note, aside))
+    used = _labels_used(note.body) | _labels_used(content)
     repeated = []
     for aside in asides_of(draft):
-        if aside.kind != "definition" or aside.name not in used or not known.get(aside.name):
+        if aside.kind != "definition" or aside.name not in used or aside.name not in known:
             continue
         if _words(draft, aside) in replaced:  # the note had it twice already
             continue
@@ -118,14 +119,9 @@ def settle_trailing(note: Note, section: Section, content: str) -> tuple[str, li
     """`content` less its versions of the trailing asides, and the changes that they make there."""
     draft = note.with_body(content)
     given = sections.whole_body(draft)
-    spare = asides_in(given)
-    for old in section.inner:  # these account for a comment that the content repeats
-        if old.kind == "comment" and (new := _version(draft, spare, note, old)):
-            spare.remove(new)
-    spare = [aside for aside in spare if aside.kind != "rule" or aside in given.trailing]
-
-    used_here = labels_used(content)
-    used_elsewhere = labels_used(note.text[: section.start] + note.text[section.limit :])
+    spare = _may_repeat_trailing(draft, given, note, section)
+    used_here = _labels_used(content)
+    used_elsewhere = _labels_used(note.text[: section.start] + note.text[section.limit :])
     taken, changes = [], []
     for old in section.trailing:
         new = _version(draft, spare, note, old)
@@ -142,7 +138,9 @@ def settle_trailing(note: Note, section: Section, content: str) -> tuple[str, li
                 continue  # `[//]: # (a remark)` is a comment, and each is another
             changes.append(Splice(old.start, old.end, new.source(draft)))
         taken.append(new)
-    return _without(draft, taken) if taken else content, changes
+    if taken:
+        content = _without(draft, taken)
+    return content, changes
 
 
 def still_needed(note: Note, asides: Sequence[Aside], draft: Note, rest: str) -> list[Aside]:
@@ -155,7 +153,7 @@ def still_needed(note: Note, asides: Sequence[Aside], draft: Note, rest: str) ->
     kept = {aside for aside in missing if aside.kind in ("data", "region")}
     unread = [draft.body, rest, *(aside.source(note) for aside in kept)]
     while unread:
-        used = labels_used(unread.pop())
+        used = _labels_used(unread.pop())
         for aside in missing:
             if aside.kind == "definition" and aside.name in used and aside not in kept:
                 kept.add(aside)
@@ -168,18 +166,30 @@ def require_definitions(before: Note, after: Note, rest: str) -> None:
     if "]:" not in before.text:
         return
     lost = _labels_defined(before) - _labels_defined(after)
-    if needed := sorted(lost & labels_used(rest)):
-        message = f"the section defines [{needed[0]}], which the rest of the note uses"
+    needed = lost & _labels_used(rest)
+    if needed:
+        message = f"the section defines [{min(needed)}], which the rest of the note uses"
         raise _refusal(before, "definition", message, "Put that definition in the new text too.")
 
 
-def labels_used(text: str) -> set[str]:
+def _labels_used(text: str) -> set[str]:
     """Every `[label]` and `[^note]`, in code too: a definition is better kept than lost."""
-    return set(map(label_of, _USED.findall(_DEFINED.sub("", text))))
+    without_definitions = _DEFINED.sub("", text)
+    return set(map(label_of, _USED.findall(without_definitions)))
 
 
 def _labels_defined(note: Note) -> set[str]:
     return set(map(label_of, _DEFINED.findall(note.markdown.prose)))
+
+
+def _may_repeat_trailing(draft: Note, given: Section, note: Note, section: Section) -> list[Aside]:
+    """The asides of `given` that could be versions of those that trail `section`."""
+    spare = asides_in(given)
+    for old in section.inner:  # these account for a comment that the content repeats
+        new = _version(draft, spare, note, old) if old.kind == "comment" else None
+        if new:
+            spare.remove(new)
+    return [aside for aside in spare if aside.kind != "rule" or aside in given.trailing]
 
 
 def _version(draft: Note, given: Sequence[Aside], note: Note, old: Aside) -> Aside | None:
@@ -193,10 +203,12 @@ def _version(draft: Note, given: Sequence[Aside], note: Note, old: Aside) -> Asi
 def _without(draft: Note, asides: Iterable[Aside]) -> str:
     splices = []
     for aside in asides:
-        rest = draft.text[aside.end :]
-        blank = len(rest) - len(_LEADING_BLANK_LINES.sub("", rest, count=1))
+        end = aside.end
         is_set_off = draft.text.endswith(("\n\n", "\n\r\n"), 0, aside.start)
-        splices.append(Splice(aside.start, aside.end + (blank if is_set_off else 0), ""))
+        blank_below = _LEADING_BLANK_LINES.match(draft.text, end)
+        if is_set_off and blank_below:  # the blank line above it is enough
+            end = blank_below.end()
+        splices.append(Splice(aside.start, end, ""))
     return trimmed(apply_splices(draft.text, splices)[draft.body_start :])
 
 
@@ -208,7 +220,7 @@ def _filled_lines(text: str) -> list[str]:
     return _FILLED_LINE.findall(text)
 
 
-def _redefined(note: Note, aside: Aside) -> Exception:
+def _redefined(note: Note, aside: Aside) -> ValidationError:
     if aside.kind == "data":
         message = f"the text has another version of a plugin's {aside.name}"
         return _refusal(note, "plugin_data", message, "Leave it out: the note keeps its own.")
@@ -217,5 +229,5 @@ def _redefined(note: Note, aside: Aside) -> Exception:
     return _refusal(note, "definition", message, hint)
 
 
-def _refusal(note: Note, code: str, message: str, hint: str) -> Exception:
+def _refusal(note: Note, code: str, message: str, hint: str) -> ValidationError:
     return ValidationError.one(code, message, path=note.path, hint=hint)

@@ -49,7 +49,8 @@ def append(note: Note, content: str, section: Section | None = None) -> Note:
     lines = repeats.without_known_definitions(note, lines, 0, 0)
     if section.heading and sections.subsections_of(note, section.heading):
         draft = note.with_body(lines)
-        if headings := draft.markdown.headings:
+        headings = draft.markdown.headings
+        if headings:
             family = sections.with_subsections(note, section.heading)
             lead = sections.own_text(draft, draft.body_start, headings[0].start)
             if lead.start == lead.end:  # a rule or a comment alone belongs with the heading
@@ -63,7 +64,7 @@ def append_point(note: Note, section: Section, lines: str = "") -> int:
     """Where `lines` would be added: after the own text, and after what cannot be parted from it."""
     position = section.end
     own_kind = _kind_of_aside(note, lines) if section.trailing else None
-    is_row = _continues("|", lines)
+    is_row = _starts_with_row(lines)
     for aside in section.trailing:
         if aside.kind == "data":
             break
@@ -71,7 +72,8 @@ def append_point(note: Note, section: Section, lines: str = "") -> int:
         # A region is text to a reader, and its owner rewrites what is in it.
         if ends_table or aside.kind in ("region", own_kind):
             position = aside.end
-    if position == section.end > section.start and section.trailing:
+    has_text = section.start < section.end
+    if has_text and position == section.end and section.trailing:
         first = section.trailing[0]
         if _ends_last_entry(note, section, first, lines):
             return first.end
@@ -95,7 +97,8 @@ def replace_section(note: Note, section: Section, content: str) -> Note:
     if kept:
         _require_closed_content(note, lines)
     blocks = [lines, *(aside.source(note) for aside in kept)]
-    edited = _put(settled, section.start, section.end, note.newline.join(filter(None, blocks)))
+    new_text = note.newline.join(block for block in blocks if block)
+    edited = _put(settled, section.start, section.end, new_text)
     repeats.require_definitions(note, edited, rest)
     return edited
 
@@ -105,17 +108,14 @@ def replace_body(note: Note, body: str, outdated: Sequence[re.Pattern[str]] = ()
 
     The first of those comments that each of `outdated` matches goes too.
     """
-    old, draft = sections.whole_body(note), note.with_body(body)
+    old = sections.whole_body(note)
+    draft = note.with_body(body)
     asides = repeats.asides_in(old)
     if not asides:
         return draft
     given = repeats.asides_in(sections.whole_body(draft))
     written = {repeats.identity(draft, aside) for aside in given}
-    comments = [aside for aside in old.trailing if aside.kind == "comment"]
-    for pattern in outdated:
-        matches = [aside for aside in comments if pattern.fullmatch(aside.source(note).strip())]
-        if matches:
-            comments.remove(matches[0])
+    comments = _last_comments(note, old, outdated)
     comments = [aside for aside in comments if repeats.identity(note, aside) not in written]
     commented = "".join(aside.source(note) for aside in comments)
     kept = {*comments, *repeats.still_needed(note, asides, draft, commented)}
@@ -124,7 +124,8 @@ def replace_body(note: Note, body: str, outdated: Sequence[re.Pattern[str]] = ()
     _require_closed_content(note, body)
 
     new_data = {aside.name: aside for aside in given if aside.kind == "data"}
-    position, splices = len(draft.text), []
+    position = len(draft.text)
+    splices = []
     for aside in reversed(asides):  # each stays above the data that it was above
         if aside.kind == "data" and aside.name in new_data:
             position = new_data[aside.name].start
@@ -147,7 +148,8 @@ def add_section(
     level = given_level or level or 2
     above, child = _split_parent(title)
     parent = sections.find_section(note, above) if above else None
-    if parent is None and above and adds_parents and child[0].isalnum() and not child.isdigit():
+    reads_as_title = child[0].isalnum() and not child.isdigit()  # unlike the 12 of `Issue#12`
+    if above and parent is None and adds_parents and reads_as_title:
         note, parent = add_section(note, above)
     place = sections.whole_body(note)
     if parent and parent.heading:
@@ -155,7 +157,8 @@ def add_section(
             raise ValidationError.one(
                 "heading", f"no heading can be added under {above!r}", field="heading"
             )
-        place, title = sections.with_subsections(note, parent.heading), child
+        place = sections.with_subsections(note, parent.heading)
+        title = child
         level = max(level, parent.heading.level + 1)
 
     line = f"{'#' * level} {title}{note.newline}"
@@ -171,17 +174,30 @@ def add_section(
 
 def missing_section_warning(note: Note, address: str) -> str:
     """What to tell a caller whose heading has to be added."""
-    above, child = _split_parent(split_level(address)[1])
+    _, title = split_level(address)
+    above, child = _split_parent(title)
     if above and sections.find_section(note, above):
         return f"{note.path} had no heading {child!r} under {above!r}; it was added"
     close = suggestion(address, (heading.text for heading in sections.headings_of(note)))
     return f"{note.path} had no heading {address!r}{close}; it was added at the end"
 
 
+def _last_comments(note: Note, body: Section, outdated: Sequence[re.Pattern[str]]) -> list[Aside]:
+    """The comments that trail the body, less the first that each of `outdated` matches."""
+    comments = [aside for aside in body.trailing if aside.kind == "comment"]
+    for pattern in outdated:
+        for comment in comments:
+            if pattern.fullmatch(comment.source(note).strip()):
+                comments.remove(comment)
+                break
+    return comments
+
+
 def _split_parent(title: str) -> tuple[str, str]:
     """`Tue` and `Log` for `Tue#Log`. `Chores #home` and `C# notes` have no parent."""
     above, child = split_last(title)
-    if above.strip("# ") and child.strip() and above.endswith(" ") == child.startswith(" "):
+    is_evenly_spaced = above.endswith(" ") == child.startswith(" ")
+    if above.strip("# ") and child.strip() and is_evenly_spaced:
         return above.strip(), child.strip()
     return "", title
 
@@ -222,8 +238,13 @@ def _continues(last_line: str, lines: str) -> bool:
     """Whether `lines` carry on a list or a table, which a blank line would break in two."""
     if _LIST_ITEM.match(lines):
         return bool(_LIST_ITEM.match(last_line)) or last_line.startswith(("  ", "\t"))
-    is_row = lines.startswith("|") and not _TABLE_RULE.match(lines.partition("\n")[2])
-    return is_row and last_line.startswith("|")
+    return _starts_with_row(lines) and last_line.startswith("|")
+
+
+def _starts_with_row(lines: str) -> bool:
+    """Whether `lines` start with a table's row, and not with the header of a new table."""
+    _, _, later_lines = lines.partition("\n")
+    return lines.startswith("|") and not _TABLE_RULE.match(later_lines)
 
 
 def _put(note: Note, start: int, end: int, lines: str) -> Note:
@@ -293,7 +314,7 @@ def _require_closed_content(note: Note, content: str) -> None:
         raise _never_closed(note)
 
 
-def _left_open(note: Note, position: int) -> Exception:
+def _left_open(note: Note, position: int) -> UnreadableError:
     message = "a code block or a comment is still open here, and would hide what follows it"
     return UnreadableError.one(
         "unclosed",
@@ -304,6 +325,6 @@ def _left_open(note: Note, position: int) -> Exception:
     )
 
 
-def _never_closed(note: Note) -> Exception:
+def _never_closed(note: Note) -> ValidationError:
     message = "the text opens a code block or a comment and never closes it"
     return ValidationError.one("unclosed", message, path=note.path)

@@ -1,39 +1,15 @@
 import json
 import os
 import subprocess
-import sys
 
 import jsonschema
-import pytest
 from ruamel.yaml import YAML
 
 from notewright_generator.render import formatter
-from sample_specs import BOOK, DAILY, FILM
+from sample_specs import BOOK, FILM
 from support import NOTEWRIGHT, REPOSITORY, snapshot, text_of, write_files
 
 PACK = "generated/own_packs/shelf"
-HOSTILE = (
-    '"""; raise SystemExit(7) #\\\n\'\'\' {x} {{ y }} {% z %} \u2028\u202e \\N{DASH} `|` --> "'
-)
-
-
-def run_generated_tests(project, *flags):
-    words = [
-        sys.executable,
-        "-m",
-        "pytest",
-        "-q",
-        "-p",
-        "no:cacheprovider",
-        "-p",
-        "no:hypothesispytest",
-        *flags,
-        PACK,
-    ]
-    variables = {"PYTHONPATH": str(project)}
-    return subprocess.run(
-        words, cwd=project, env=os.environ | variables, capture_output=True, text=True
-    )
 
 
 def test_output_depends_on_the_specs_meaning_alone(make_project):
@@ -126,82 +102,6 @@ def test_only_generated_files_are_removed_or_replaced(make_project, cli):
     (project / "generated/own_packs/other/__init__.py").unlink()
     assert cli("generate", "--project", project).status == 0
     assert snapshot(project / PACK) == mine
-
-
-def awkward_spec():
-    text = {"type": "string", "description": HOSTILE}
-    fields = {
-        "title": text,
-        HOSTILE: {**text, "default": HOSTILE},
-        "kind": {"enum": [HOSTILE, "plain"], "merge": "keep"},
-        "code": {"type": "string", "pattern": r"^[A-Z]{2}-\d{3}(x|y)?$"},
-        "score": {"type": "number", "exclusiveMinimum": 0, "maximum": 1, "merge": "max"},
-        "date": {"type": "string", "format": "date"},
-        "datetime": {"type": "string", "format": "date-time"},
-        "list": {"type": "array", "items": {"type": "integer"}, "merge": "union"},
-        "done": {"type": "boolean", "default": False},
-        "class": {"type": ["string", "integer", "null"]},
-        "json": {},
-        "place": {
-            "type": "object",
-            "additionalProperties": False,
-            "properties": {HOSTILE: text, "from": {"type": "integer"}},
-            "merge": "union",
-        },
-    }
-    spec = {"surface": "field", "description": HOSTILE, "path": "f/{title}.md", "fields": fields}
-    return json.dumps(spec | {"required": ["code"], "idempotency": "merge", "guidance": [HOSTILE]})
-
-
-def test_awkward_specs_give_code_that_passes_its_tests(make_project):
-    policies = {
-        f"{policy}.yaml": BOOK.replace("book\n", f"{policy}\n", 1)
-        .replace("books/", f"{policy}/")
-        .replace("y: merge", f"y: {policy}")
-        for policy in ("append", "error", "replace", "skip", "suffix")
-    }
-    header = json.dumps({"description": HOSTILE})
-    project = make_project(
-        {
-            "pack.yaml": header,
-            "field.yaml": awkward_spec(),
-            "film.yaml": FILM,
-            "daily.yaml": DAILY,
-            **policies,
-        }
-    )
-
-    done = run_generated_tests(project, "-W", "error")
-
-    assert done.returncode == 0, done.stdout
-    assert "skipped" not in done.stdout
-
-
-BREAKAGES = {
-    "suffix": "write.free_path = lambda call, path, suffix: path",
-    "append": "bodies.appended = lambda surface, note, values: note",
-    "merge": "write._updated_body = lambda call, surface, note, *_: note.with_body('x')",
-    "union": "merge_rules.Union.merge = merge_rules.Replace.merge",
-    "replace": "merge_rules.Replace.merge = merge_rules.Keep.merge",
-    "secrets": "secrets.Secrets.check = lambda self, draft: ()",
-}
-
-
-@pytest.mark.parametrize("broken", BREAKAGES)
-def test_generated_tests_notice_a_broken_runtime(make_project, broken):
-    policy = broken if broken in ("suffix", "append") else "merge"
-    project = make_project({"book.yaml": BOOK.replace("y: merge", f"y: {policy}")})
-    imports = (
-        "from notewright_plugins.surfaces import bodies, write\n"
-        "from notewright_plugins import merge_rules\n"
-        "from notewright_plugins.gates import secrets\n"
-    )
-    write_files(project, {"sabotage.py": imports + BREAKAGES[broken]})
-
-    done = run_generated_tests(project, "-p", "sabotage")
-
-    failures = [line for line in done.stdout.splitlines() if line.startswith("FAILED")]
-    assert any(f"_{broken}" in line.partition("::")[2] for line in failures), done.stdout
 
 
 def test_editors_can_check_specs_with_the_published_schema():

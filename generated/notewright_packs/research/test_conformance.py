@@ -419,6 +419,14 @@ def test_fact_merges_confidence_by_corroborate(trial: Trial) -> None:
     trial.given({"_meta/tags.md": "Words: `alpha`, `beta`\n"})
     trial.call(write_fact, {**_FACT, "confidence": 1})
     trial.call(write_fact, {**_FACT, "confidence": 2}, properties={"confidence": 1})
+    trial.call(
+        write_fact,
+        {**_FACT, "source_url": ["https://example.org/b"], "confidence": 1},
+        properties={"confidence": 2},
+    )
+    trial.call(
+        write_fact, {**_FACT, "value": "Beta value", "confidence": 1}, properties={"confidence": 1}
+    )
 
 
 def test_fact_merges_value_by_replace(trial: Trial) -> None:

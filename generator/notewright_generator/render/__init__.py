@@ -8,7 +8,7 @@ from notewright._engine.provenance import MANIFEST, records_of_specs
 from notewright.model import CATALOG_FILE
 from notewright.plugin import Plugins
 from notewright_generator.render.catalog import render_catalog, render_schemas
-from notewright_generator.render.conformance import suite_of
+from notewright_generator.render.conformance.suite import suite_of
 from notewright_generator.render.formatter import formatted
 from notewright_generator.render.helpers import package_of
 from notewright_generator.render.models import render_models

@@ -7,7 +7,6 @@ import json
 from collections.abc import Callable, Mapping
 from datetime import date, datetime
 from pathlib import Path
-from typing import Any
 
 import pytest
 
@@ -15,34 +14,41 @@ from notewright._engine.engine import Engine
 from notewright._engine.settings import Settings
 from notewright._engine.vault import Vault
 from notewright.errors import NotewrightError
-from notewright.markdown._note import Note
-from notewright.markdown._properties import set_properties
-from notewright.model._template import is_blank
-from notewright.results import RawNote
+from notewright.markdown import Note, set_properties
+from notewright.model import CATALOG_FILE, Json, Pack, is_blank
+from notewright.results import RawNote, ReadResult, WriteResult
 from notewright.testing._fixed import CLOCK, FOLDER, PERSONS_PROPERTY, PERSONS_TEXT
+
+_Result = WriteResult[Json] | ReadResult[Json]
+_Helper = Callable[..., _Result]
+_Expected = Mapping[str, Json]
 
 _ABOUT_THE_NOTE = ("properties", "text", "body", "contains", "lacks")
 
 
 class Trial:
-    """Notes are set up and checked on the disk itself, whichever backend makes the calls."""
+    """A new vault with a fixed clock, on which generated tests call a pack's helpers.
+
+    Notes are set up and checked on the disk itself, whichever backend makes the calls.
+    """
 
     def __init__(
-        self, folder: Path, backend: str = "file", options: Mapping[str, Any] | None = None
+        self, folder: Path, backend: str = "file", options: Mapping[str, Json] | None = None
     ) -> None:
         self.root = folder / FOLDER
         (self.root / ".obsidian").mkdir(parents=True)
-        settings = Settings.isolated(
-            self.root, folder / "state", backend, backends={backend: options or {}}
-        )
-        self._engine = Engine(settings)
-        self._engine.clock = lambda: CLOCK
-        self.vault = Vault(self._engine)
+        self._backend = backend
+        self._options = options or {}
+        self._now = CLOCK
+        self._exemptions: list[dict[str, str]] = []
+        self._open()
 
     def set_today(self, day: str) -> None:
-        self._engine.clock = lambda: datetime.combine(date.fromisoformat(day), CLOCK.time())
+        """Move the clock to `day`, given as YYYY-MM-DD."""
+        self._now = datetime.combine(date.fromisoformat(day), CLOCK.time())
 
     def given(self, notes: Mapping[str, str]) -> None:
+        """Put each text at its path, past every rule."""
         for path, text in notes.items():
             (self.root / path).parent.mkdir(parents=True, exist_ok=True)
             (self.root / path).write_bytes(text.encode())
@@ -52,7 +58,24 @@ class Trial:
         note = set_properties(self._note(path), PERSONS_PROPERTY)
         self.given({path: f"{note.text}\n## By hand\n\n{PERSONS_TEXT}\n"})
 
-    def call(self, helper: Callable[..., Any], given: Mapping[str, Any], **expect: Any) -> None:
+    def ignore_gates(self, *gates: str) -> None:
+        """Exempt this vault from these gates, so that a test of something else gets past them."""
+        self._exemptions += [{"gate": gate} for gate in gates]
+        self.close()
+        self._open()
+
+    def offending_body(self, helper: _Helper, gate: str) -> str:
+        """A body that this gate of the helper's surface objects to. Skips if it offers none."""
+        pack = Pack.load(_pack_folder(helper) / CATALOG_FILE)
+        surface = pack.surfaces.get(pack.operation(helper.__name__).surface or "")
+        options = {use.name: use.options for use in surface.gates} if surface else {}
+        assert gate in options, f"{helper.__name__} writes no surface that has the gate {gate}"
+        body = self._engine.plugins.gate(gate).offending_body(options[gate])
+        if not body:
+            pytest.skip(f"the gate {gate} has no offending_body")
+        return body
+
+    def call(self, helper: _Helper, given: Mapping[str, Json], **expect: Json) -> None:
         """Execute `helper`. `expect` takes the keys of an example's `expect` in a spec."""
         before = self._files()
         controls = {"execute": True} if "execute" in inspect.signature(helper).parameters else {}
@@ -60,50 +83,35 @@ class Trial:
             result = helper(self.vault, **given, **controls)
         except NotewrightError as error:
             assert self._files() == before, "a refused call changed the vault"
-            self._check_refusal(error, expect)
+            _check_refusal(error, expect)
             return
         assert "error" not in expect, f"expected the error {expect['error']}, and got {result}"
-        self._check_result(result, expect)
-        if own := {key: expect[key] for key in _ABOUT_THE_NOTE if key in expect}:
-            self._check_note(result.path, own)
+        _check_result(result, expect)
+        if any(key in expect for key in _ABOUT_THE_NOTE):
+            self._check_note(_written_path(result), expect)
         for path, expected in expect.get("notes", {}).items():
             self._check_note(path, expected)
         if "schema" in expect:
-            schemas = Path(inspect.getfile(helper)).with_name("schemas")
-            self._check_schema(result.path, schemas / f"{expect['schema']}.json")
+            schema = _pack_folder(helper) / "schemas" / f"{expect['schema']}.json"
+            _check_schema(self._note(_written_path(result)), schema)
 
     def close(self) -> None:
+        """Let go of the backend and the journal."""
         self._engine.close()
 
-    def _check_refusal(self, error: NotewrightError, expect: Mapping[str, Any]) -> None:
-        codes = [fault.code for fault in error.details]
-        if "capability" in codes:
-            pytest.skip(f"declared by the backend: {error.message}")
-        if error.code != expect.get("error", "gate" if "gate" in expect else None):
-            raise error
-        if "gate" in expect:
-            assert any(code.startswith(f"{expect['gate']}.") for code in codes), error.message
-        if "field" in expect:
-            assert expect["field"] in [
-                (fault.field or "").partition("[")[0] for fault in error.details
-            ]
+    def _open(self) -> None:
+        settings = Settings.isolated(
+            self.root,
+            self.root.with_name("state"),
+            self._backend,
+            backends={self._backend: self._options},
+            exempt=self._exemptions,
+        )
+        self._engine = Engine(settings)
+        self._engine.clock = lambda: self._now
+        self.vault = Vault(self._engine)
 
-    def _check_result(self, result: Any, expect: Mapping[str, Any]) -> None:
-        found = result.to_json()
-        for key in ("path", "action"):
-            if key in expect:
-                assert found.get(key) == expect[key]
-        warnings = "\n".join(result.warnings)
-        assert expect.get("warning", "") in warnings
-        if "gate" in expect:
-            assert f"[{expect['gate']}." in warnings, "the gate let it pass"
-        if "data" in expect:
-            assert _holds(found["data"], expect["data"]), f"{found['data']} lacks {expect['data']}"
-        if expect.get("typed"):
-            notes = result.data if isinstance(result.data, list) else [result.data]
-            assert not any(isinstance(note, RawNote) for note in notes), warnings
-
-    def _check_note(self, path: str, expect: Mapping[str, Any]) -> None:
+    def _check_note(self, path: str, expect: _Expected) -> None:
         if "text" in expect and expect["text"] is None:
             assert not (self.root / path).exists()
             return
@@ -112,44 +120,90 @@ class Trial:
         assert note.body == expect.get("body", note.body)
         wanted = expect.get("properties", {})
         assert {key: note.properties.get(key) for key in wanted} == wanted
-        for key, present in (("contains", True), ("lacks", False)):
-            texts = expect.get(key, [])
-            for text in [texts] if isinstance(texts, str) else texts:
-                assert (text in note.text) is present, (
-                    f"{path} {'lacks' if present else 'has'} {text!r}"
-                )
-
-    def _check_schema(self, path: str, schema: Path) -> None:
-        """With another validator than the runtime's, so that they check each other."""
-        import jsonschema
-
-        properties = {
-            key: value
-            for key, value in self._note(path).properties.items()
-            if value == [] or not is_blank(value)
-        }
-        checker = jsonschema.FormatChecker(["date"])
-        jsonschema.validate(properties, json.loads(schema.read_bytes()), format_checker=checker)
+        for text in _texts(expect, "contains"):
+            assert text in note.text, f"{path} lacks {text!r}"
+        for text in _texts(expect, "lacks"):
+            assert text not in note.text, f"{path} has {text!r}"
 
     def _note(self, path: str) -> Note:
         return Note.from_bytes(path, (self.root / path).read_bytes())
 
     def _files(self) -> dict[Path, bytes]:
-        return {
-            path: path.read_bytes()
-            for path in self.root.rglob("*")
-            if path.is_file() and ".notewright" not in path.parts
-        }
+        files = {}
+        for path in self.root.rglob("*"):
+            if path.is_file() and ".notewright" not in path.parts:
+                files[path] = path.read_bytes()
+        return files
 
 
-def _holds(found: Any, part: Any) -> bool:
+def _pack_folder(helper: _Helper) -> Path:
+    return Path(inspect.getfile(helper)).parent
+
+
+def _written_path(result: _Result) -> str:
+    path = result.path if isinstance(result, WriteResult) else None
+    assert path is not None, "the call wrote no note of its own: name the note under `notes`"
+    return path
+
+
+def _texts(expect: _Expected, key: str) -> list[str]:
+    texts = expect.get(key, [])
+    return [texts] if isinstance(texts, str) else list(texts)
+
+
+def _check_refusal(error: NotewrightError, expect: _Expected) -> None:
+    codes = [fault.code for fault in error.details]
+    if "capability" in codes:
+        pytest.skip(f"declared by the backend: {error.message}")
+    expected_code = expect.get("error", "gate" if "gate" in expect else None)
+    if error.code != expected_code:
+        raise error
+    if "gate" in expect:
+        assert any(code.startswith(f"{expect['gate']}.") for code in codes), error.message
+    if "field" in expect:
+        # A fault in one item, as of `tags[0]`, is a fault of its list.
+        fields = [(fault.field or "").partition("[")[0] for fault in error.details]
+        assert expect["field"] in fields
+
+
+def _check_result(result: _Result, expect: _Expected) -> None:
+    found = result.to_json()
+    for key in ("path", "action"):
+        if key in expect:
+            assert found.get(key) == expect[key]
+    warnings = "\n".join(result.warnings)
+    assert expect.get("warning", "") in warnings
+    if "gate" in expect:
+        assert f"[{expect['gate']}." in warnings, "the gate let it pass"
+    if "data" in expect:
+        assert _holds(found["data"], expect["data"]), f"{found['data']} lacks {expect['data']}"
+    if expect.get("typed"):
+        notes = result.data if isinstance(result.data, list) else [result.data]
+        assert not any(isinstance(note, RawNote) for note in notes), warnings
+
+
+def _check_schema(note: Note, schema: Path) -> None:
+    """With another validator than the runtime's, so that they check each other."""
+    import jsonschema  # slow to import, and most tests never get here
+
+    properties = {}
+    for key, value in note.properties.items():
+        if value == [] or not is_blank(value):
+            properties[key] = value
+    checker = jsonschema.FormatChecker(["date"])
+    jsonschema.validate(properties, json.loads(schema.read_bytes()), format_checker=checker)
+
+
+def _holds(found: Json, part: Json) -> bool:
     """Whether `found` has all of `part`: maps may have more keys, and lists more items."""
     if isinstance(part, dict):
-        return isinstance(found, dict) and all(
-            _holds(found.get(key), item) for key, item in part.items()
-        )
+        if not isinstance(found, dict):
+            return False
+        return all(_holds(found.get(key), item) for key, item in part.items())
     if isinstance(part, list) and part:
-        return isinstance(found, list) and all(
-            any(_holds(each, item) for each in found) for item in part
-        )
+        return isinstance(found, list) and all(_is_among(item, found) for item in part)
     return bool(found == part)
+
+
+def _is_among(part: Json, found: list[Json]) -> bool:
+    return any(_holds(each, part) for each in found)

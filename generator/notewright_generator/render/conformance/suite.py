@@ -1,4 +1,4 @@
-"""A pack's conformance tests: the cases of its rules and its examples, as calls on a `Trial`."""
+"""What `test_conformance.py` shows: each case as a function of calls on a `Trial`."""
 
 from __future__ import annotations
 
@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 
 from notewright.model import Json, JsonObject
 from notewright.plugin import Plugins
-from notewright_generator.render.cases import SurfaceCases
+from notewright_generator.render.conformance.cases import surface_cases
+from notewright_generator.render.conformance.gates import ignored_gates
+from notewright_generator.render.conformance.sample import Sample
 from notewright_generator.render.text import Source, python
 from notewright_generator.spec.examples import Case, Step
 from notewright_generator.spec.packs import PackSpec
@@ -54,11 +56,12 @@ def suite_of(pack: PackSpec, plugins: Plugins) -> Suite:
         if write.kind != "write":
             continue
         surface = next(each for each in pack.surfaces if each.name == write.surface)
-        made = SurfaceCases(pack, surface, write, plugins)
-        constant = _Constant(f"_{surface.name.upper()}", made.sample)
+        sample = Sample(surface, write, pack.samples[surface.name])
+        constant = _Constant(f"_{surface.name.upper()}", sample.input)
         samples[constant.name] = constant.value
-        for case in made.all():
-            bodies.append((case.name, list(_statements(pack, case, constant))))
+        for case in surface_cases(pack, sample, plugins):
+            ignored = ignored_gates(pack, case, plugins)
+            bodies.append((case.name, list(_statements(pack, case, constant, ignored))))
     for case in pack.examples:
         bodies.append((case.name, list(_statements(pack, case))))
 
@@ -80,10 +83,14 @@ def _test_name(title: str, taken: Container[str]) -> str:
     return name
 
 
-def _statements(pack: PackSpec, case: Case, sample: _Constant | None = None) -> Iterator[Statement]:
+def _statements(
+    pack: PackSpec, case: Case, sample: _Constant | None = None, ignored: Sequence[str] = ()
+) -> Iterator[Statement]:
     if case.skipped_because:
         yield Statement("pytest.skip", [case.skipped_because])
         return
+    if ignored:
+        yield Statement("trial.ignore_gates", ignored)
     if case.today:
         yield Statement("trial.set_today", [case.today])
     if notes := {**pack.sample_vault.given, **case.given}:

@@ -1,0 +1,300 @@
+"""Running the tests that the generator writes: they pass, and fail when the product is broken."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from sample_specs import BOOK, DAILY, FILM
+from support import snapshot, text_of, write_files
+
+PACK = "generated/own_packs/shelf"
+HOSTILE = (
+    '"""; raise SystemExit(7) #\\\n\'\'\' {x} {{ y }} {% z %} \u2028\u202e \\N{DASH} `|` --> "'
+)
+
+
+def run_python(project, *words):
+    variables = os.environ | {"PYTHONPATH": str(project)}
+    return subprocess.run(
+        [sys.executable, *words], cwd=project, env=variables, capture_output=True, text=True
+    )
+
+
+def run_generated_tests(project, *flags):
+    quiet = ("-q", "-rfs", "-p", "no:cacheprovider", "-p", "no:hypothesispytest")
+    return run_python(project, "-m", "pytest", *quiet, *flags, PACK)
+
+
+def generate(project, first="pass"):
+    """Generate in a process of its own, which runs the statement `first` before."""
+    program = f"{first}; from notewright.__main__ import main; main()"
+    done = run_python(project, "-c", program, "generate")
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def failures(done):
+    """The names of the tests that failed."""
+    lines = [line for line in done.stdout.splitlines() if line.startswith("FAILED")]
+    return [line.partition("::")[2].split()[0] for line in lines]
+
+
+def awkward_spec():
+    text = {"type": "string", "description": HOSTILE}
+    fields = {
+        "title": text,
+        HOSTILE: {**text, "default": HOSTILE},
+        "kind": {"enum": [HOSTILE, "plain"], "merge": "keep"},
+        "code": {"type": "string", "pattern": r"^[A-Z]{2}-\d{3}(x|y)?$"},
+        "score": {"type": "number", "exclusiveMinimum": 0, "maximum": 1, "merge": "max"},
+        "date": {"type": "string", "format": "date"},
+        "datetime": {"type": "string", "format": "date-time"},
+        "list": {"type": "array", "items": {"type": "integer"}, "merge": "union"},
+        "done": {"type": "boolean", "default": False},
+        "class": {"type": ["string", "integer", "null"]},
+        "json": {},
+        "place": {
+            "type": "object",
+            "additionalProperties": False,
+            "properties": {HOSTILE: text, "from": {"type": "integer"}},
+            "merge": "union",
+        },
+    }
+    spec = {"surface": "field", "description": HOSTILE, "path": "f/{title}.md", "fields": fields}
+    return json.dumps(spec | {"required": ["code"], "idempotency": "merge", "guidance": [HOSTILE]})
+
+
+def test_awkward_specs_give_code_that_passes_its_tests(make_project):
+    policies = {
+        f"{policy}.yaml": BOOK.replace("book\n", f"{policy}\n", 1)
+        .replace("books/", f"{policy}/")
+        .replace("y: merge", f"y: {policy}")
+        for policy in ("append", "error", "replace", "skip", "suffix")
+    }
+    header = json.dumps({"description": HOSTILE})
+    project = make_project(
+        {
+            "pack.yaml": header,
+            "field.yaml": awkward_spec(),
+            "film.yaml": FILM,
+            "daily.yaml": DAILY,
+            **policies,
+        }
+    )
+
+    done = run_generated_tests(project, "-W", "error")
+
+    assert done.returncode == 0, done.stdout
+    assert "skipped" not in done.stdout
+
+
+BREAKAGES = {
+    "suffix": "write.free_path = lambda call, path, suffix: path",
+    "append": "bodies.appended = lambda surface, note, values: note",
+    "merge": "write._updated_body = lambda call, surface, note, *_: note.with_body('x')",
+    "union": "merge_rules.Union.merge = merge_rules.Replace.merge",
+    "replace": "merge_rules.Replace.merge = merge_rules.Keep.merge",
+    "secrets": "secrets.Secrets.check = lambda self, draft: ()",
+}
+
+
+@pytest.mark.parametrize("broken", BREAKAGES)
+def test_generated_tests_notice_a_broken_runtime(make_project, broken):
+    policy = broken if broken in ("suffix", "append") else "merge"
+    project = make_project({"book.yaml": BOOK.replace("y: merge", f"y: {policy}")})
+    imports = (
+        "from notewright_plugins.surfaces import bodies, write\n"
+        "from notewright_plugins import merge_rules\n"
+        "from notewright_plugins.gates import secrets\n"
+    )
+    write_files(project, {"sabotage.py": imports + BREAKAGES[broken]})
+
+    done = run_generated_tests(project, "-p", "sabotage")
+
+    assert any(f"_{broken}" in name for name in failures(done)), done.stdout
+
+
+CLAIM = """\
+surface: claim
+path: claims/{day:YYYY-MM-DD}/{name}.md
+fields:
+  title: {type: string}
+  name: {type: string, default_from: "{title|slug}"}
+  day: {type: string, format: date}
+  text: {type: string}
+  sources: {type: array, items: {type: string, format: url}, merge: union}
+  confidence:
+    type: integer
+    merge: {corroborate: {claim: text, sources: sources, limit: 3}}
+required: [title, text]
+idempotency: merge
+"""
+# Each mistake agrees with itself, so only an expectation from elsewhere can show it.
+MISTAKES = {
+    "slug": (
+        "from notewright.markdown import slug\n"
+        "slug.__code__ = (lambda text: '_'.join(text.lower().split())).__code__",
+        "test_claim_is_written_at_its_path_and_reads_back",
+    ),
+    "date format": (
+        "from notewright.model._moment_tokens import TOKENS\n"
+        "TOKENS['MM'], TOKENS['DD'] = TOKENS['DD'], TOKENS['MM']",
+        "test_claim_is_written_at_its_path_and_reads_back",
+    ),
+    "union": (
+        "from notewright_plugins.merge_rules import Replace, Union\nUnion.merge = Replace.merge",
+        "test_claim_merges_sources_by_union",
+    ),
+    "corroborate as replace": (
+        "from notewright_plugins.merge_rules import Corroborate, Replace\n"
+        "Corroborate.merge = Replace.merge",
+        "test_claim_merges_confidence_by_corroborate",
+    ),
+    "corroborate as keep": (
+        "from notewright_plugins.merge_rules import Corroborate, Keep\n"
+        "Corroborate.merge = Keep.merge",
+        "test_claim_merges_confidence_by_corroborate",
+    ),
+}
+
+
+@pytest.mark.parametrize("mistake", MISTAKES)
+def test_tests_generated_by_a_broken_product_still_notice(make_project, mistake):
+    source, noticing = MISTAKES[mistake]
+    project = make_project({"claim.yaml": CLAIM})
+    sound = text_of(project / PACK / "test_conformance.py")
+    write_files(project, {"sabotage.py": source})
+
+    generate(project, first="import sabotage")
+    done = run_generated_tests(project, "-p", "sabotage")
+
+    assert text_of(project / PACK / "test_conformance.py") == sound
+    assert noticing in failures(done), done.stdout
+
+
+def test_samples_that_are_not_plain_give_tests_that_pass(make_project):
+    unusual = CLAIM.replace("{day:YYYY-MM-DD}", "{day:gggg/[w]ww-Do-MMM}")
+    unusual += 'sample: {title: "L\'été: C# / 日本"}\n'
+    device = BOOK + "sample: {title: con, author: " + "long " * 60 + "}\n"
+    specs = {"claim.yaml": unusual, "book.yaml": device}
+    specs["plain.yaml"] = CLAIM.replace("surface: claim", "surface: plain").replace("claims/", "p/")
+
+    done = run_generated_tests(make_project(specs))
+
+    assert done.returncode == 0, done.stdout
+    assert "skipped" not in done.stdout
+
+
+GARDEN = """\
+from notewright.plugin import Finding, Gate, MergeRule, hookimpl
+
+class OnlyWeeds(Gate):
+    options_schema = {"type": "object", "properties": {"weed": {"type": "string"}}}
+
+    def check(self, draft):
+        if draft.options["weed"] in draft.body:
+            at = draft.text.index(draft.options["weed"])
+            yield Finding("weed", "a weed", start=at, end=at + 1, action="rewrite", replacement="")
+        elif "plant" not in draft.body:
+            yield Finding("bare", "it names no plant")
+
+    def offending_body(self, options):
+        return f"Prose about {options['weed']}."
+
+class RefusesAll(Gate):
+    def check(self, draft):
+        yield Finding("no", "never")
+
+class Shortest(MergeRule):
+    def merge(self, merge):
+        return min(filter(None, [merge.old, merge.new]), key=len, default=None)
+
+@hookimpl
+def notewright_gates():
+    return {"{weeds}": OnlyWeeds(), "{nothing}": RefusesAll()}
+
+@hookimpl
+def notewright_merge_rules():
+    return {"{shortest}": Shortest()}
+"""
+GARDEN_FILES = {
+    "garden.py": GARDEN,
+    "garden-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: garden\nVersion: 1\n",
+    "garden-1.dist-info/entry_points.txt": """\
+[notewright.gates]
+{weeds} = garden
+{nothing} = garden
+[notewright.merge_rules]
+{shortest} = garden
+""",
+    "spec/shelf/pack.yaml": 'rules: [{paths: ["beds/**"], gates: ["{nothing}"]}]\n',
+    "spec/shelf/bed.yaml": """\
+surface: bed
+path: beds/{title|slug}.md
+fields:
+  title: {type: string}
+  soil: {type: string, merge: "{shortest}"}
+idempotency: append
+gates: [secrets, bullets, {"{weeds}": {weed: nettles}}, "{nothing}"]
+""",
+}
+IN_A_PACKAGE = {"{weeds}": "only_weeds", "{nothing}": "refuses_all", "{shortest}": "shortest"}
+IN_THE_PROJECT = {
+    "{weeds}": "garden:OnlyWeeds",
+    "{nothing}": "garden:RefusesAll",
+    "{shortest}": "garden:Shortest",
+}
+
+
+def garden_project(make_project, names):
+    project = make_project({}, check=False)
+    for path, text in GARDEN_FILES.items():
+        for placeholder, name in names.items():
+            text = text.replace(placeholder, name)
+        write_files(project, {path: text})
+    generate(project)
+    return project
+
+
+def cut_short(project, method, statement):
+    """Make the first method of this name in garden.py start with `statement`."""
+    source = text_of(project / "garden.py")
+    heading = next(line for line in source.splitlines() if f"def {method}(" in line)
+    changed = source.replace(heading, f"{heading}\n        {statement}", 1)
+    write_files(project, {"garden.py": changed})
+
+
+@pytest.mark.parametrize(
+    ("names", "summary"), [(IN_A_PACKAGE, "7 passed in"), (IN_THE_PROJECT, "7 passed, 1 skipped")]
+)
+def test_they_pass_when_a_users_gates_refuse_the_sample(make_project, names, summary):
+    project = garden_project(make_project, names)
+
+    done = run_generated_tests(project)
+
+    assert done.returncode == 0, done.stdout
+    assert summary in done.stdout
+
+
+@pytest.mark.parametrize("names", [IN_A_PACKAGE, IN_THE_PROJECT])
+def test_they_notice_a_users_gate_that_lets_everything_pass(make_project, names):
+    project = garden_project(make_project, names)
+    cut_short(project, "check", "return")
+
+    (failed,) = failures(run_generated_tests(project))
+
+    assert "guarded_by" in failed
+    assert "weeds" in failed
+
+
+def test_the_output_never_depends_on_the_projects_own_code(make_project):
+    project = garden_project(make_project, IN_THE_PROJECT)
+    before = snapshot(project / "generated")
+    cut_short(project, "offending_body", "raise SystemExit(7)")
+    cut_short(project, "merge", "raise SystemExit(7)")
+
+    generate(project)
+
+    assert snapshot(project / "generated") == before

@@ -35,7 +35,7 @@ def test_all_faults_of_all_files(faults):
         'book.yaml:11:14: unknown idempotency policy "mrege" '
         "(one of: append, error, merge, replace, skip, suffix; did you mean merge?)",
         'book.yaml:12:9: unknown gate "secret" (did you mean secrets?)',
-        "other.yaml:3:1: not YAML: did not find expected node content",
+        "other.yaml:3:1: not YAML: expected the node content, but found '<stream end>'",
     ]
 
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from notewright.markdown import Note, load_yaml
+from notewright.markdown import Note
+from notewright_generator.spec.yaml_reader import read_yaml
 from support import snapshot, text_of, write_files
 
 
@@ -14,7 +15,7 @@ def note(**properties):
 
 
 def spec(name):
-    return load_yaml(text_of(Path(f"spec/mine/{name}.yaml")))
+    return read_yaml(text_of(Path(f"spec/mine/{name}.yaml"))).value
 
 
 @pytest.fixture
@@ -166,6 +167,39 @@ def test_any_names_make_specs_that_generate(infer, cli):
 def test_a_value_cannot_write_lines_of_the_spec(infer):
     infer({f"N/{n}.md": note(type="a\nimmutable: true\n#") for n in range(2)})
     assert "immutable" not in spec("a_immutable_true")
+
+
+BOOK_SPEC = """\
+# yaml-language-server: $schema=../../generated/spec.schema.json
+# Inferred from 16 notes with type: book. It is yours to edit.
+surface: book
+description: A book note.
+path: # a new note takes the first whose fields it has
+  - "A/{title}.md"
+  - "B/{title}.md"
+match: {type: book}
+fields:
+  title: {type: string, stored: false} # read from the path
+  read: {type: boolean} # in 16 of 16
+  shelf: # in 16 of 16
+    type: string
+    enum: ["The shelf by the window, 0", "The shelf by the window, 1", "The shelf by the window, 2"]
+required: [title, read, shelf]
+# body: {start_from: Templates/Book.md}  (only Obsidian can fill it in)
+idempotency: error # never touches an existing note; `merge` would update it
+gates: [secrets]
+"""
+
+
+def test_a_spec_reads_as_if_written_by_hand(infer):
+    notes = {
+        f"{folder}/{n}.md": note(type="book", read=True, shelf=f"The shelf by the window, {n % 3}")
+        for folder in "AB"
+        for n in range(8)
+    }
+    notes["Templates/Book.md"] = "---\ntype: book\n---\n<% tp.date.now() %>"
+    infer(notes, "--by", "type")
+    assert text_of(Path("spec/mine/book.yaml")) == BOOK_SPEC
 
 
 def test_by_and_folders_choose_the_kinds(infer):

@@ -270,8 +270,8 @@ def test_a_bad_step_is_reported_at_its_place(make_project, cli, step, column, me
 
 KILLED_HALF_WAY = """
 import os, sys
-from notewright._cli.main import run
-from notewright._commit import commit
+from notewright_plugins.cli.main import run
+from notewright._storage import commit
 
 apply, count = commit.apply_change, iter(range(int(sys.argv[1])))
 def dying(backend, change):

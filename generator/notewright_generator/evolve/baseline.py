@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from notewright._engine.settings import Project
-from notewright.errors import ConfigError, NotFoundError, SpecError
+from notewright.errors import ConfigError, Fault, NotFoundError, SpecError
 from notewright.model import CATALOG_FILE, Pack
 from notewright.plugin import Plugins
 from notewright_generator.render.catalog import catalog_of
@@ -17,13 +17,16 @@ from notewright_generator.spec.packs import load_packs
 
 @dataclass(frozen=True)
 class Baseline:
+    """`name` says which packs these are, in a message."""
+
     name: str
     packs: list[Pack]
 
 
 def baseline_of(project: Project, ref: str | None, plugins: Plugins) -> Baseline:
     """With no `ref`: HEAD if it has any of the specs, else what `generate` last wrote."""
-    commit = _commit(project.spec, "HEAD" if ref is None else ref)
+    name = "HEAD" if ref is None else ref
+    commit = _commit(project.spec, name)
     if commit is None and ref is not None:
         raise NotFoundError(
             f"git knows no commit {ref!r} for {project.spec}",
@@ -31,7 +34,7 @@ def baseline_of(project: Project, ref: str | None, plugins: Plugins) -> Baseline
         )
     files = _specs_at(project.spec, commit) if commit else {}
     if files or ref is not None:
-        return Baseline(ref or "HEAD", _loaded(files, ref or "HEAD", plugins))
+        return Baseline(name, _loaded(files, name, plugins))
     catalogs = sorted((project.output / project.package).glob(f"*/{CATALOG_FILE}"))
     if not catalogs:
         raise ConfigError(
@@ -42,6 +45,7 @@ def baseline_of(project: Project, ref: str | None, plugins: Plugins) -> Baseline
 
 
 def _git(folder: Path, *words: str) -> bytes | None:
+    """What git prints, or None if it fails or is not installed."""
     try:
         done = subprocess.run(
             ["git", *words], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=False
@@ -59,11 +63,13 @@ def _commit(folder: Path, ref: str) -> str | None:
 def _specs_at(folder: Path, commit: str) -> dict[str, bytes]:
     """By their paths under `folder`."""
     files = {}
-    for entry in _read(folder, "ls-tree", "-r", "-z", commit).split(b"\0")[:-1]:
+    listing = _read(folder, "ls-tree", "-r", "-z", commit)
+    for entry in listing.split(b"\0")[:-1]:
         details, _, name = entry.decode(errors="replace").partition("\t")
         mode, _, blob = details.split()
         is_inside = ".." not in name.replace("\\", "/").split("/")
-        if mode.startswith("100") and name.endswith((".yaml", ".yml")) and is_inside:
+        is_file = mode.startswith("100")  # and no link or submodule
+        if is_file and is_inside and name.endswith((".yaml", ".yml")):
             files[name] = _read(folder, "cat-file", "blob", blob)
     return files
 
@@ -83,10 +89,11 @@ def _loaded(files: dict[str, bytes], ref: str, plugins: Plugins) -> list[Pack]:
         try:
             return [Pack(catalog_of(spec)) for spec in load_packs(Path(scratch), plugins)]
         except SpecError as error:
-            faults = [
-                replace(
-                    fault, path=f"{ref}:{(fault.path or '').rpartition(Path(scratch).name)[2][1:]}"
-                )
-                for fault in error.details
-            ]
+            faults = [_at_ref(fault, Path(scratch), ref) for fault in error.details]
             raise SpecError.of(faults, hint=f"These are the specs at {ref}.") from None
+
+
+def _at_ref(fault: Fault, scratch: Path, ref: str) -> Fault:
+    """A fault in the copy at `scratch`, with its path as `HEAD:shelf/book.yaml`."""
+    path = Path(fault.path or "").absolute().relative_to(scratch)
+    return replace(fault, path=f"{ref}:{path.as_posix()}")

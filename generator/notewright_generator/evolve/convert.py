@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 from notewright.errors import NotewrightError, ValidationError
 from notewright.markdown import Note, fold, rename_property, same_value, set_properties
 from notewright.model import (
+    Json,
+    JsonObject,
     Surface,
     as_list,
     as_text,
@@ -25,7 +26,7 @@ from notewright.model import (
 )
 from notewright_generator.spec.migrations import Migration
 
-_LINK = re.compile(r"\[\[([^|#\]]+)([|#][^\]]*)?\]\]")
+_LINK = re.compile(r"\[\[(?P<note>[^|#\]]+)(?P<rest>[|#][^\]]*)?\]\]")
 
 
 @dataclass(frozen=True)
@@ -36,23 +37,37 @@ class Converted:
     target: str | None
 
 
-def mapped(value: Any, values: Mapping[str, Any]) -> Any:
+def mapped(value: Json, values: Mapping[str, Json]) -> Json:
     """One value after a `map`. A link is known by its note, and keeps its heading and its text."""
     if value is None or isinstance(value, (list, dict)):
         return value
     text = as_text(value)
     if text in values:
         return values[text]
-    if link := _LINK.fullmatch(text):
-        name = loosely(f"[[{link[1]}]]")
-        for old, new in values.items():
-            if loosely(old) == name:
-                whole = _LINK.fullmatch(as_text(new))
-                return f"[[{whole[1]}{link[2] or ''}]]" if whole and not whole[2] else new
+    link = _LINK.fullmatch(text)
+    if link is None:
+        return value
+    name = loosely(f"[[{link['note']}]]")
+    for old, new in values.items():
+        if loosely(old) == name:
+            return _with_rest(new, link["rest"] or "")
     return value
 
 
-def _all_mapped(value: Any, values: Mapping[str, Any]) -> Any:
+def _with_rest(value: Json, rest: str) -> Json:
+    """A link to a whole note gains the heading or the text `rest`."""
+    link = _LINK.fullmatch(as_text(value))
+    if link is None or link["rest"]:
+        return value
+    return f"[[{link['note']}{rest}]]"
+
+
+def holds(held: Sequence[Json], wanted: Json) -> bool:
+    """Whether a property with the values `held` has all that `match` wants of it."""
+    return set(map(loosely, held)).issuperset(map(loosely, as_list(wanted)))
+
+
+def _all_mapped(value: Json, values: Mapping[str, Json]) -> Json:
     if not isinstance(value, list):
         return mapped(value, values)
     pairs = [(item, mapped(item, values)) for item in value]
@@ -70,8 +85,10 @@ def _all_mapped(value: Any, values: Mapping[str, Any]) -> Any:
 class Converter:
     """`context` holds what any template can use, such as today's date."""
 
-    def __init__(self, surface: Surface, migration: Migration, context: Mapping[str, Any]) -> None:
-        self.surface, self.migration, self._context = surface, migration, context
+    def __init__(self, surface: Surface, migration: Migration, context: Mapping[str, Json]) -> None:
+        self.surface = surface
+        self.migration = migration
+        self._context = context
         self._former = replace(surface, paths=migration.old_paths)
         self._names = {field.key: field.name for field in surface.fields if field.stored}
 
@@ -91,36 +108,46 @@ class Converter:
         spelled = match_path(layout, relative) or {}
         note = self._filled(note, spelled | note_fields(layout, relative, note))
         values = note_fields(layout, relative, note)
-        if faults := [f for f in schema_faults(self._touched, values, "property") if f.field]:
+        self._check(values)
+        if is_placed:
+            return Converted(note, None)
+        return Converted(note, render_path(self.surface, spelled | values))
+
+    def _check(self, values: Mapping[str, Json]) -> None:
+        found = schema_faults(self._touched, values, "property")
+        faults = [fault for fault in found if fault.field]
+        if faults:
             raise ValidationError.of(faults)
-        return Converted(note, None if is_placed else render_path(self.surface, spelled | values))
 
     @cached_property
-    def _touched(self) -> dict[str, Any]:
+    def _touched(self) -> JsonObject:
         """The surface's schema, less the properties that no step is about."""
         names = {self._names.get(key) for key in self.migration.keys}
-        schema = self.surface.schema
+        properties = self.surface.schema["properties"]
         return {
-            "properties": {k: v for k, v in schema["properties"].items() if k in names},
-            "required": [name for name in schema["required"] if name in names],
+            "properties": {name: properties[name] for name in properties if name in names},
+            "required": [name for name in self.surface.schema["required"] if name in names],
         }
 
     def _is_of_kind(self, note: Note) -> bool:
         """Whether the note fits `match` once the steps have run, since they may be about that."""
-        steps, properties = self.migration, note.properties
+        steps = self.migration
         for key, wanted in self.surface.match.items():
-            spellings = [key, *(old for old, new in steps.renames.items() if new == key)]
-            held = [item for each in spellings for item in as_list(properties.get(each))]
+            held = list(as_list(note.properties.get(key)))
+            for old, new in steps.renames.items():
+                if new == key:
+                    held += as_list(note.properties.get(old))
             held = _all_mapped(held, steps.values.get(key, {}))
             if not held and key in steps.fills:
                 held = as_list(steps.fills[key] or wanted)
-            if not {*map(loosely, as_list(wanted))} <= {*map(loosely, held)}:
+            if not holds(held, wanted):
                 return False
         return True
 
     def _with_new_values(self, note: Note) -> Note:
         steps = self.migration
-        for key in [key for key in (*steps.values, *steps.wraps) if key in note.properties]:
+        present = [key for key in (*steps.values, *steps.wraps) if key in note.properties]
+        for key in present:
             old = note.properties.get(key)
             new = _all_mapped(old, steps.values.get(key, {}))
             if key in steps.wraps and not (is_blank(new) or isinstance(new, list)):
@@ -129,16 +156,20 @@ class Converter:
                 note = set_properties(note, {key: new}, date_keys(self.surface))
         return note
 
-    def _filled(self, note: Note, values: Mapping[str, Any]) -> Note:
-        fills = {k: v for k, v in self.migration.fills.items() if is_blank(note.properties.get(k))}
-        if not fills:
+    def _filled(self, note: Note, values: Mapping[str, Json]) -> Note:
+        blank = [key for key in self.migration.fills if is_blank(note.properties.get(key))]
+        if not blank:
             return note
         defaults = with_defaults(self.surface, {**values, "body": note.body}, self._context)
-        for key in [key for key, value in fills.items() if value is None]:
-            fills[key] = defaults.get(self._names[key])
-            if fills[key] is None:
+        fills = {}
+        for key in blank:
+            value = self.migration.fills[key]
+            if value is None:
+                value = defaults.get(self._names[key])
+            if value is None:
                 message = f"the default of {key} needs a value that this note lacks"
                 raise ValidationError.one("fill", message, field=key)
+            fills[key] = value
         return set_properties(note, fills, date_keys(self.surface))
 
     def _is_placed(self, note: Note, relative: str) -> bool:
@@ -152,10 +183,11 @@ class Converter:
             own = render_path(self.surface, spelled | note_fields(self.surface, relative, note))
         except NotewrightError:
             return False
-        numbered = re.escape(self.surface.suffix).replace(re.escape("{n}"), r"\d+")
-        ending = f"(?:{numbered})?" * (self.surface.idempotency == "suffix") + r"\.md"
-        stem, path = fold(own).removesuffix(".md"), fold(relative)
-        return path.startswith(stem) and re.fullmatch(ending, path[len(stem) :]) is not None
+        pattern = re.escape(fold(own).removesuffix(".md"))
+        if self.surface.idempotency == "suffix":
+            numbered = re.escape(self.surface.suffix).replace(re.escape("{n}"), r"\d+")
+            pattern += f"(?:{numbered})?"
+        return re.fullmatch(rf"{pattern}\.md", fold(relative)) is not None
 
 
 def _renamed(note: Note, old: str, new: str) -> Note:
@@ -170,12 +202,13 @@ def _renamed(note: Note, old: str, new: str) -> Note:
     return rename_property(note, old, new)
 
 
-def _wrapped(note: Note, key: str, value: Any, dates: set[str]) -> Note:
+def _wrapped(note: Note, key: str, value: Json, dates: set[str]) -> Note:
     """A number keeps its own characters: written anew, `01234` and `1.10` would lose some."""
     assert note.tree
     assert note.block
-    node = note.tree.pairs()[key][1]
+    _, node = note.tree.pairs()[key]
     if node.kind != "scalar" or isinstance(value, str) or not same_value(value, node.value):
         return set_properties(note, {key: [value]}, dates)
-    start, end = note.block[0] + node.start, note.block[0] + node.end
+    start = note.block[0] + node.start
+    end = note.block[0] + node.end
     return Note(note.path, f"{note.text[:start]}[{note.text[start:end]}]{note.text[end:]}")

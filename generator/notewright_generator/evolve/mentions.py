@@ -31,27 +31,33 @@ def find_mentions(view: View, keys: Collection[str], folders: Collection[str]) -
     """Of the old properties `keys`, and of the old `folders` in quotes."""
     if not (keys or folders):
         return []
-    patterns = {key: re.compile(rf"(?<![\w-]){re.escape(key)}(?![\w-])") for key in keys}
-    patterns |= {f"{each}/": re.compile(rf"[\"']{re.escape(each)}[/\"']") for each in folders}
-    found = [
-        Mention(note.path, note.line_at(hit.start()), place, name)
-        for note, place, start, end in _places(view)
-        for name, pattern in patterns.items()
-        for hit in pattern.finditer(note.text, start, end)
-    ]
+    patterns = {}
+    for key in keys:
+        patterns[key] = re.compile(rf"(?<![\w-]){re.escape(key)}(?![\w-])")
+    for folder in folders:
+        patterns[f"{folder}/"] = re.compile(rf"[\"']{re.escape(folder)}[/\"']")
+    found = []
+    for note, place, start, end in _places(view):
+        for name, pattern in patterns.items():
+            for hit in pattern.finditer(note.text, start, end):
+                found.append(Mention(note.path, note.line_at(hit.start()), place, name))
     found.sort(key=lambda mention: (mention.path, mention.line))
-    found += (Mention(_TYPES, None, "types", key) for key in keys if view.stored.property_type(key))
+    for key in keys:
+        if view.stored.property_type(key):
+            found.append(Mention(_TYPES, None, "types", key))
     return list(dict.fromkeys(found))
 
 
 def _places(view: View) -> Iterator[tuple[Note, str, int, int]]:
+    """Each stretch of text that may name a property: its file, its kind, its start and its end."""
     paths = [path for path in view.walk() if is_note(path) or path.endswith(".base")]
     for path, data in view.read_many(paths):
         if not isinstance(data, bytes):
             continue
         if not is_note(path) or view.stored.is_template(path):
             note = Note(path, data.decode(errors="replace"))
-            yield note, "template" if is_note(path) else "base", 0, len(note.text)
+            place = "template" if is_note(path) else "base"
+            yield note, place, 0, len(note.text)
         elif _MAY_HOLD_QUERY.search(data):
             note = Note(path, data.decode(errors="replace"))
             for start, end in note.markdown.code:

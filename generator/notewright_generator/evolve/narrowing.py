@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
-from notewright.model import types_of, validator
+from notewright.model import Json, Schema, types_of, validator
 
 _LOWER = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties", "minContains")
 _UPPER = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties", "maxContains")
@@ -14,71 +13,98 @@ _ANNOTATIONS = ("description", "title", "$comment", "default", "examples", "depr
 _STRUCTURE = ("type", "enum", "items", "properties", "required", "additionalProperties")
 
 
-def allowed_values(schema: Any) -> list[Any] | None:
+def allowed_values(schema: Schema | bool) -> list[Json] | None:
     """All that a schema takes, if it lists them."""
-    if not isinstance(schema, Mapping):
+    if isinstance(schema, bool):
         return None
-    return [schema["const"]] if "const" in schema else schema.get("enum")
+    if "const" in schema:
+        return [schema["const"]]
+    return schema.get("enum")
 
 
-def takes(schema: Any, value: Any) -> bool:
-    return bool(validator(schema).is_valid(value)) if isinstance(schema, Mapping) else schema
+def takes(schema: Schema | bool, value: Json) -> bool:
+    """Whether `value` fits `schema`."""
+    if isinstance(schema, bool):
+        return schema
+    return bool(validator(schema).is_valid(value))
 
 
-def narrowings(old: Any, new: Any) -> Iterator[str]:
+def narrowings(old: Schema | bool, new: Schema | bool) -> Iterator[str]:
     """Each is worded to follow the name of the thing that the schemas describe."""
     if old is False or new is True or old == new:
         return
     if new is False:
         yield "is no longer allowed"
         return
-    old = {} if old is True else old
-    if (listed := allowed_values(old)) is not None:
-        if lost := [value for value in listed if takes(old, value) and not takes(new, value)]:
-            yield f"can no longer be {_shown(lost)}"
-        yield from _new_rules(old, {k: v for k, v in new.items() if k == "vocabulary"})
+    if old is True:
+        old = {}
+    listed = allowed_values(old)
+    if listed is not None:
+        yield from _lost_values(listed, old, new)
         return
     before, after = types_of(old), types_of(new)
-    if after and not (before and set(before) <= {*after, *["integer"] * ("number" in after)}):
-        yield f"was {' or '.join(before) or 'anything'}, and must now be {' or '.join(after)}"
+    if not _covers(after, before):
+        was = " or ".join(before) or "anything"
+        yield f"was {was}, and must now be {' or '.join(after)}"
         return
     if "enum" in new:
-        yield f"must now be one of {_shown(new['enum'])}"
+        yield f"must now be one of {_shown(*new['enum'])}"
     yield from _new_rules(old, new)
     for reason in narrowings(old.get("items", True), new.get("items", True)):
         yield f"has items, each of which {reason}"
     yield from _members(old, new)
 
 
-def _new_rules(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
+def _lost_values(listed: list[Json], old: Schema, new: Schema) -> Iterator[str]:
+    lost = [value for value in listed if takes(old, value) and not takes(new, value)]
+    if lost:
+        yield f"can no longer be {_shown(*lost)}"
+    if "vocabulary" in new:  # its words are in the vault, so no validator has tried them
+        yield from _new_rules(old, {"vocabulary": new["vocabulary"]})
+
+
+def _covers(after: list[str], before: list[str]) -> bool:
+    """Whether the types `after` take all the types `before`. To name none is to take any."""
+    if not (after and before):
+        return not after
+    taken = set(after)
+    if "number" in taken:
+        taken.add("integer")
+    return taken.issuperset(before)
+
+
+def _new_rules(old: Schema, new: Schema) -> Iterator[str]:
     for keyword, value in new.items():
-        if keyword in (*_ANNOTATIONS, *_STRUCTURE) or keyword.startswith("x-"):
+        if keyword in _ANNOTATIONS or keyword in _STRUCTURE or keyword.startswith("x-"):
             continue
         if keyword not in old:
             if value is not False:
-                yield f"has the new rule {keyword}: {_shown([value])}"
+                yield f"has the new rule {keyword}: {_shown(value)}"
         elif _is_stricter(keyword, old[keyword], value):
-            yield f"had {keyword}: {_shown([old[keyword]])}, and now has {_shown([value])}"
+            yield f"had {keyword}: {_shown(old[keyword])}, and now has {_shown(value)}"
 
 
-def _is_stricter(keyword: str, old: Any, new: Any) -> bool:
-    if keyword in _LOWER or keyword in _UPPER:
-        return bool(new > old if keyword in _LOWER else new < old)
-    return bool(old != new) and new is not False
+def _is_stricter(keyword: str, old: Json, new: Json) -> bool:
+    if keyword in _LOWER:
+        return bool(new > old)
+    if keyword in _UPPER:
+        return bool(new < old)
+    return new is not False and bool(old != new)
 
 
-def _members(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
+def _members(old: Schema, new: Schema) -> Iterator[str]:
     for name in new.get("required", ()):
         if name not in old.get("required", ()):
             yield f"must now have {name}"
-    before, after = old.get("properties", {}), new.get("properties", {})
-    others = old.get("additionalProperties", True), new.get("additionalProperties", True)
-    for name in before:
-        for reason in narrowings(before[name], after.get(name, others[1])):
+    old_others = old.get("additionalProperties", True)
+    new_others = new.get("additionalProperties", True)
+    for name, before in old.get("properties", {}).items():
+        after = new.get("properties", {}).get(name, new_others)
+        for reason in narrowings(before, after):
             yield f"has {name}, which {reason}"
-    for reason in narrowings(*others):
+    for reason in narrowings(old_others, new_others):
         yield f"has other members, each of which {reason}"
 
 
-def _shown(values: list[Any]) -> str:
+def _shown(*values: Json) -> str:
     return ", ".join(json.dumps(value, ensure_ascii=False) for value in values)

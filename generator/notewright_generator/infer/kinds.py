@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import TypeVar
 
 from notewright.markdown import Note, name_fault
-from notewright.model import as_list, folders_of, is_blank, loosely
-from notewright_generator.infer.survey import folder_of, usual_keys
+from notewright.model import as_list, folder_of, folders_of, is_blank, loosely, name_of
+from notewright_generator.infer.survey import usual_keys
 from notewright_generator.infer.words import misspellings
 
 BY_FOLDER = "folder"
 _KIND_PROPERTIES = ("categories", "category", "type", "kind", "fileclass", "note_type")
 _MOST_KINDS = 200
+# One note in this many is an exception, and says nothing about the others.
+_ONE_IN = 20
+_SAMPLE = 50
 _Key = TypeVar("_Key")
+_Groups = Mapping[str, list[Note]]
 
 
 @dataclass(frozen=True)
@@ -35,46 +40,84 @@ class Kind:
 
 
 def grouped(notes: Iterable[Note], key: Callable[[Note], _Key]) -> dict[_Key, list[Note]]:
+    """`notes` by what `key` gives for each, in their order."""
     groups: dict[_Key, list[Note]] = defaultdict(list)
     for note in notes:
         groups[key(note)].append(note)
     return dict(groups)
 
 
+def by_folder(notes: Iterable[Note]) -> dict[str, list[Note]]:
+    """`notes` by the folder that holds each."""
+    return grouped(notes, lambda note: folder_of(note.path))
+
+
+def top_folder(note: Note) -> str:
+    """The folder at the vault's root that `note` lies under, if any."""
+    return folder_of(note.path).partition("/")[0]
+
+
+def keys_of(notes: Iterable[Note]) -> set[str]:
+    """The properties that any of `notes` has."""
+    return set(chain.from_iterable(note.properties for note in notes))
+
+
 def can_be_named(folder: str) -> bool:
     """Whether a spec's path, which must be legal on every system, can hold this folder."""
-    return not (folder.startswith("~") or any(map(name_fault, filter(None, folder.split("/")))))
+    if folder.startswith("~"):
+        return False
+    return not any(name_fault(name) for name in folder.split("/") if name)
 
 
 def kind_property(notes: Sequence[Note]) -> str | None:
     """The property by which this vault tells its kinds apart, if there is one."""
-    counts = Counter(
-        key for note in notes for key in note.properties if key.lower() in _KIND_PROPERTIES
-    )
-    described = sum(1 for note in notes if note.properties)
-    folders = grouped(notes, folder_of).values()
-    for key in sorted(counts, key=lambda k: (-counts[k], _KIND_PROPERTIES.index(k.lower()))):
-        values = len(_by_value(notes, key))
-        splits = [groups for each in folders if len(groups := _by_value(each, key)) > 1]
-        # Folders that each have values of their own are the kinds, and the values mere sorts.
-        is_local = len(splits) > 1 and sum(map(len, splits)) == len(set().union(*splits))
-        says_nothing = values == 1 and len({folder_of(n) for n in notes if key in n.properties}) > 1
-        is_usual = counts[key] * 2 >= described and not (is_local or says_nothing)
-        if 0 < values <= _MOST_KINDS and (is_usual or any(map(_tells_apart, splits))):
+    counts: Counter[str] = Counter()
+    for note in notes:
+        counts.update(key for key in note.properties if key.lower() in _KIND_PROPERTIES)
+    candidates = sorted(counts, key=lambda key: (-counts[key], _KIND_PROPERTIES.index(key.lower())))
+    for key in candidates:
+        if _names_kinds(notes, key):
             return key
     return None
 
 
+def _names_kinds(notes: Sequence[Note], key: str) -> bool:
+    values = len(_by_value(notes, key))
+    if not 0 < values <= _MOST_KINDS:
+        return False
+    splits = _split_folders(notes, key)
+    if any(map(_tells_apart, splits)):
+        return True
+    # Folders that each have values of their own are the kinds, and the values mere sorts.
+    is_local = len(splits) > 1 and sum(map(len, splits)) == len(set().union(*splits))
+    holders = [note for note in notes if key in note.properties]
+    says_nothing = values == 1 and len(by_folder(holders)) > 1
+    described = sum(1 for note in notes if note.properties)
+    return len(holders) * 2 >= described and not (is_local or says_nothing)
+
+
+def _split_folders(notes: Sequence[Note], key: str) -> list[_Groups]:
+    """For each folder in which `key` has several values, its notes by value."""
+    splits = []
+    for neighbours in by_folder(notes).values():
+        groups = _by_value(neighbours, key)
+        if len(groups) > 1:
+            splits.append(groups)
+    return splits
+
+
 def find_kinds(notes: Sequence[Note], key: str | None) -> list[Kind]:
+    """A kind for each value of the property `key`, and for each folder that has none of those."""
     kinds = list(_kinds_by_value(notes, key)) if key else []
+    claimed = list(chain.from_iterable(kind.notes for kind in kinds))
+    rest = by_folder(notes)
     # A surface for a whole folder would claim the other kinds' notes there as well.
-    shared = {folder_of(note) for kind in kinds for note in kind.notes}
-    claimed = {note.path for kind in kinds for note in kind.notes}
-    by_folder = grouped(notes, folder_of)
+    shared = {folder: rest.pop(folder) for folder in sorted(by_folder(claimed))}
     if key:
-        kinds += _net(key, [by_folder[folder] for folder in sorted(shared)], claimed)
-    rest = {folder: found for folder, found in by_folder.items() if folder not in shared}
-    above_shared = {each for folder in shared for each in folders_of(f"{folder}/")}
+        kinds += _net(key, shared.values(), {note.path for note in claimed})
+    above_shared: set[str] = set()
+    for folder in shared:
+        above_shared.update(folders_of(f"{folder}/"))
     return [*kinds, *_kinds_by_folder("", rest, above_shared)]
 
 
@@ -83,7 +126,7 @@ def _texts(note: Note, key: str) -> list[str]:
     return [value for value in values if isinstance(value, str) and not is_blank(value)]
 
 
-def _by_value(notes: Iterable[Note], key: str) -> dict[str, list[Note]]:
+def _by_value(notes: Iterable[Note], key: str) -> _Groups:
     groups: dict[str, list[Note]] = defaultdict(list)
     for note in notes:
         for value in dict.fromkeys(map(loosely, _texts(note, key))):
@@ -91,14 +134,16 @@ def _by_value(notes: Iterable[Note], key: str) -> dict[str, list[Note]]:
     return groups
 
 
-def _tells_apart(groups: dict[str, list[Note]]) -> bool:
+def _tells_apart(groups: _Groups) -> bool:
     """Whether notes with different values have different properties, unlike those of a status."""
-    large = sorted(groups.values(), key=len, reverse=True)
-    shapes = [usual_keys(group) for group in large if len(group) * 20 >= len(large[0])]
-    return any(not _are_alike(shapes[0], shape) for shape in shapes[1:])
+    largest, *others = sorted(groups.values(), key=len, reverse=True)
+    shape = usual_keys(largest)
+    large = [group for group in others if len(group) * _ONE_IN >= len(largest)]
+    return any(not _are_alike(shape, usual_keys(group)) for group in large)
 
 
 def _are_alike(left: set[str], right: set[str]) -> bool:
+    """Whether they share three fifths of their properties."""
     return len(left & right) * 5 >= len(left | right) * 3
 
 
@@ -106,45 +151,66 @@ def _kinds_by_value(notes: Sequence[Note], key: str) -> Iterator[Kind]:
     groups = _by_value(notes, key)
     slips = misspellings({value: len(group) for value, group in groups.items()})
     for loose, group in sorted(groups.items()):
-        if loose in slips and _are_alike(usual_keys(group), usual_keys(groups[slips[loose]][:50])):
-            continue
-        spellings = Counter(v for note in group for v in _texts(note, key) if loosely(v) == loose)
-        value = spellings.most_common(1)[0][0]
-        label = value.strip("[]# ").partition("|")[0].rpartition("/")[2]
-        yield Kind(label, group, key=key, value=value)
+        if loose in slips:
+            meant = groups[slips[loose]][:_SAMPLE]
+            if _are_alike(usual_keys(group), usual_keys(meant)):
+                continue
+        value = _usual_spelling(group, key, loose)
+        linked = value.strip("[]# ").partition("|")[0]
+        yield Kind(name_of(linked), group, key=key, value=value)
 
 
-def _net(key: str, folders: Sequence[Sequence[Note]], claimed: set[str]) -> list[Kind]:
+def _usual_spelling(notes: Sequence[Note], key: str, loose: str) -> str:
+    spellings: Counter[str] = Counter()
+    for note in notes:
+        spellings.update(text for text in _texts(note, key) if loosely(text) == loose)
+    return spellings.most_common(1)[0][0]
+
+
+def _net(key: str, folders: Iterable[Sequence[Note]], claimed: set[str]) -> list[Kind]:
     def strays(notes: Sequence[Note]) -> int:
         return sum(note.path not in claimed for note in notes)
 
-    notes = [note for each in folders if strays(each) * 20 <= len(each) for note in each]
-    return [Kind("any note", notes, key=key, only_checks=True)] if strays(notes) else []
+    notes: list[Note] = []
+    for neighbours in folders:
+        if strays(neighbours) * _ONE_IN <= len(neighbours):
+            notes += neighbours
+    if not strays(notes):
+        return []
+    return [Kind("any note", notes, key=key, only_checks=True)]
 
 
-def _kinds_by_folder(
-    folder: str, found: dict[str, list[Note]], above_shared: set[str]
-) -> Iterator[Kind]:
+def _kinds_by_folder(folder: str, found: _Groups, above_shared: set[str]) -> Iterator[Kind]:
     """`found` are the notes in `folder` and below it. Alike subfolders make one kind."""
-    label = folder.rpartition("/")[2] or "note"
-    notes = [note for each in found.values() for note in each]
-    own = found.get(folder, [])
-    if folder and folder not in above_shared and len(found) > 1 and _is_one_kind(found, notes):
+    label = name_of(folder) or "note"
+    notes = list(chain.from_iterable(found.values()))
+    may_join = folder and folder not in above_shared and len(found) > 1
+    if may_join and _is_one_kind(found, notes):
         yield Kind(label, notes, folder)
         return
+    own = found.get(folder, [])
     is_described = bool(usual_keys(own))
-    if (is_described and (folder or len(own) > 1)) or (folder and len(own) > 1):
+    are_several = len(own) > 1
+    # At the root, where anything may lie, it takes both.
+    is_kind = (is_described or are_several) if folder else (is_described and are_several)
+    if is_kind:
         yield Kind(label, own, folder)
-    depth = len(folder.split("/")) if folder else 0
-    children: dict[str, dict[str, list[Note]]] = defaultdict(dict)
-    for below, each in found.items():
-        if below != folder:
-            children["/".join(below.split("/")[: depth + 1])][below] = each
+    children = _by_subfolder(folder, found)
     for child in sorted(children):
         yield from _kinds_by_folder(child, children[child], above_shared)
 
 
-def _is_one_kind(found: dict[str, list[Note]], notes: Sequence[Note]) -> bool:
+def _by_subfolder(folder: str, found: _Groups) -> Mapping[str, _Groups]:
+    depth = len(folder.split("/")) if folder else 0
+    children: dict[str, dict[str, list[Note]]] = defaultdict(dict)
+    for below, notes in found.items():
+        if below != folder:
+            child = "/".join(below.split("/")[: depth + 1])
+            children[child][below] = notes
+    return children
+
+
+def _is_one_kind(found: _Groups, notes: Sequence[Note]) -> bool:
     usual = usual_keys(notes)
     unlike = sum(len(each) for each in found.values() if not _are_alike(usual_keys(each), usual))
-    return unlike * 20 <= len(notes)
+    return unlike * _ONE_IN <= len(notes)

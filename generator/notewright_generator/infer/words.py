@@ -13,13 +13,18 @@ _ENDS_IN_IE = ("movies", "cookies", "zombies", "smoothies", "selfies", "calories
 _LONGEST_NAME = 40
 # A misspelling is this many times rarer than the word that was meant.
 _RARITY = 4
+# A word with a larger share of all uses is meant, whatever it resembles.
+_LARGEST_MISSPELT_SHARE = 0.03
 
 
 def singular_name(label: str) -> str:
     """`02 Board games` is `board_game`. Empty if the label has no Latin letter."""
     plain = unicodedata.normalize("NFKD", label).encode("ascii", "ignore").decode().lower()
-    words = re.findall(r"[a-z0-9]+", re.sub(r"^[^a-z]+", "", plain))
-    return "_".join([*words[:-1], *map(_singular, words[-1:])])[:_LONGEST_NAME].rstrip("_")
+    from_first_letter = re.sub(r"^[^a-z]+", "", plain)
+    words = re.findall(r"[a-z0-9]+", from_first_letter)
+    if words:
+        words[-1] = _singular(words[-1])
+    return "_".join(words)[:_LONGEST_NAME].rstrip("_")
 
 
 def _singular(word: str) -> str:
@@ -29,36 +34,55 @@ def _singular(word: str) -> str:
         return f"{word[:-3]}y"
     if word.endswith(("sses", "ches", "shes", "xes")):
         return word[:-2]
-    return word if len(word) < 4 or word.endswith(("ss", "us", "is")) else word.removesuffix("s")
+    if len(word) < 4 or word.endswith(("ss", "us", "is")):
+        return word
+    return word.removesuffix("s")
+
+
+def plural(name: str) -> str:
+    """The likely folder for notes of the kind `name`."""
+    if name == "person":
+        return "people"
+    return name if name.endswith(("s", "ch")) else f"{name}s"
 
 
 def misspellings(counts: Mapping[str, int]) -> dict[str, str]:
     """Each rare word that is a slip away from a common one, with that one."""
-    total, found = sum(counts.values()), {}
-    common = sorted((word for word in counts if counts[word] >= _RARITY), key=lambda w: -counts[w])
+    most_uses = max(1, sum(counts.values()) * _LARGEST_MISSPELT_SHARE)
+    common = [word for word in counts if counts[word] >= _RARITY]
+    common.sort(key=lambda word: -counts[word])
+    found = {}
     for word, count in counts.items():
-        if count <= max(1, total * 0.03):
-            meant = (w for w in common if counts[w] >= count * _RARITY and _is_slip(word, w))
-            if right := next(meant, None):
-                found[word] = right
+        if count > most_uses:
+            continue
+        for meant in common:
+            if counts[meant] >= count * _RARITY and _is_slip(word, meant):
+                found[word] = meant
+                break
     return found
 
 
 def _is_slip(word: str, meant: str) -> bool:
-    word, meant = fold(word).strip("[] "), fold(meant).strip("[] ")
+    word = fold(word).strip("[] ")
+    meant = fold(meant).strip("[] ")
     if word == meant:
         return True
-    if re.sub(r"\d", "", word) == re.sub(r"\d", "", meant) or len(meant) < 3:  # p1, p2
+    differs_in_digits_alone = re.sub(r"\d", "", word) == re.sub(r"\d", "", meant)  # p1, p2
+    if differs_in_digits_alone or len(meant) < 3:
         return False
-    return _is_within(word, meant, 1 if len(meant) < 7 else 2)
+    return _is_within(word, meant, slips=1 if len(meant) < 7 else 2)
 
 
 def _is_within(left: str, right: str, slips: int) -> bool:
     """A slip is a letter added, dropped or changed, or two letters swapped."""
-    same = next((i for i, (a, b) in enumerate(zip(left, right, strict=False)) if a != b), None)
-    if same is None or not slips:
-        return same is None and abs(len(left) - len(right)) <= slips
+    shorter = min(len(left), len(right))
+    same = next((index for index in range(shorter) if left[index] != right[index]), shorter)
     left, right = left[same:], right[same:]
+    if not (left and right):
+        return len(left) + len(right) <= slips
+    if not slips:
+        return False
     rests = [(left[1:], right), (left, right[1:]), (left[1:], right[1:])]
-    rests += [(left[2:], right[2:])] * (left[:2] == right[:2][::-1])
-    return any(_is_within(a, b, slips - 1) for a, b in rests)
+    if left[:2] == right[:2][::-1]:
+        rests.append((left[2:], right[2:]))
+    return any(_is_within(*rest, slips - 1) for rest in rests)

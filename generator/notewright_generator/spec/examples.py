@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from notewright.errors import suggestion
-from notewright.model import Operation
+from notewright.model import Json, JsonObject, Operation
 from notewright_generator.spec.load import At
 from notewright_generator.spec.scope import check_inside_vault
 
@@ -17,13 +16,15 @@ class Step:
     """One call and what it should give. `then_edited` is a note that a person then adds to."""
 
     operation: str
-    input: Mapping[str, Any]
-    expect: Mapping[str, Any] = field(default_factory=dict)
+    input: Mapping[str, Json]
+    expect: Mapping[str, Json] = field(default_factory=dict)
     then_edited: str | None = None
 
 
 @dataclass(frozen=True)
 class Case:
+    """One generated test. `given` are the vault's files before its first step, by path."""
+
     name: str
     steps: Sequence[Step] = ()
     given: Mapping[str, str] = field(default_factory=dict)
@@ -36,16 +37,21 @@ def resolve_case(at: At, name: str, own: str | None, operations: Mapping[str, Op
     for path, text in at["given"].members().items():
         if not path.startswith(".obsidian/") or ".." in path:
             check_inside_vault(At(path, text.file, text.steps), "given", hidden=True)
-    calls = [*at["before"], *([at] if at["expect"].value else [])]
-    steps = [_step(call, own, operations) for call in calls]
-    return Case(name, list(filter(None, steps)), at["given"].value or {}, at["today"].value)
+    calls = list(at["before"])
+    if at["expect"].value:
+        calls.append(at)
+    steps = []
+    for call in calls:
+        if step := _step(call, own, operations):
+            steps.append(step)
+    return Case(name, steps, at["given"].value or {}, at["today"].value)
 
 
-def resolve_input(values: Mapping[str, At], operation: Operation) -> dict[str, Any]:
+def resolve_input(values: Mapping[str, At], operation: Operation) -> JsonObject:
+    """`values` by the names of the arguments. A spec may also give one by its field's name."""
     declared = operation.input["properties"]
-    arguments = {each.get("x-name", name): name for name, each in declared.items()} | {
-        n: n for n in declared
-    }
+    arguments = {schema.get("x-name", name): name for name, schema in declared.items()}
+    arguments |= {name: name for name in declared}
     resolved = {}
     for name, at in values.items():
         if name in arguments:
@@ -61,7 +67,6 @@ def _step(at: At, own: str | None, operations: Mapping[str, Operation]) -> Step 
     if operation is None or operation.internal:
         at["call"].fault(f'this pack has no operation "{name}"{suggestion(name, operations)}')
         return None
-    given = dict.fromkeys(operation.input.get("required", ())) | resolve_input(
-        at["input"].members(), operation
-    )
+    given = dict.fromkeys(operation.input.get("required", ()))
+    given |= resolve_input(at["input"].members(), operation)
     return Step(operation.name, given, at["expect"].value or {})

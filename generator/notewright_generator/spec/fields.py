@@ -4,10 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 from notewright.errors import Fault, suggestion
-from notewright.model import Field, Use, schema_faults, slots_of, tidy, types_of, validator
+from notewright.model import (
+    Field,
+    Json,
+    JsonObject,
+    Schema,
+    Use,
+    schema_faults,
+    slots_of,
+    tidy,
+    types_of,
+    validator,
+)
 from notewright_generator.spec.load import At
 from notewright_generator.spec.naming import argument_name
 from notewright_generator.spec.scope import Scope
@@ -24,6 +34,10 @@ STORAGE_KEYWORDS = (
     "always",
 )
 _FILLED_BY = ("default", "default_from", "computed", "stamp", "sequence")
+_HOLDING_VALUES = ("enum", "const", "default", "examples")
+_BOUNDS = (("minimum", "maximum"), ("minLength", "maxLength"), ("minItems", "maxItems"))
+# What any template can use. In a field of the same name, it does not mean that field.
+_CONTEXT = ("today", "now", "caller", "folder")
 
 
 @dataclass(frozen=True)
@@ -37,8 +51,11 @@ class Declared:
         return self.keywords.get(keyword) or self.at[keyword]
 
     def has(self, keyword: str) -> bool:
+        """Whether `keyword` is set. `false` turns any off but a default, where it is a value."""
         value = self[keyword].value
-        return value is not None and (value is not False or keyword == "default")
+        if value is False:
+            return keyword == "default"
+        return value is not None
 
 
 def declare(scope: Scope, declared: Mapping[str, Declared], reserved: frozenset[str]) -> None:
@@ -55,49 +72,35 @@ def declare(scope: Scope, declared: Mapping[str, Declared], reserved: frozenset[
                 )
                 break
         scope.names[name] = argument
-        scope.schemas[argument] = _schema(scope, name, field) | (
-            {"x-name": name} if argument != name else {}
-        )
+        schema = _schema(scope, name, field)
+        if argument != name:
+            schema["x-name"] = name
+        scope.schemas[argument] = schema
 
 
-def without_blanks(value: Any) -> Any:
+def without_blanks(value: Json) -> Json:
     """A schema less the parts that the shape check reported and blanked."""
     if isinstance(value, list):
         return [without_blanks(item) for item in value if item is not None]
-    if isinstance(value, dict):
-        return {
-            key: item
-            if key in ("enum", "const", "default", "examples") and not isinstance(item, dict)
-            else without_blanks(item)
-            for key, item in value.items()
-            if item is not None
-        }
-    return value
+    if not isinstance(value, dict):
+        return value
+    kept = {}
+    for key, item in value.items():
+        if item is not None:
+            may_list_null = key in _HOLDING_VALUES and isinstance(item, list)
+            kept[key] = item if may_list_null else without_blanks(item)
+    return kept
 
 
-def _schema(scope: Scope, name: str, field: Declared) -> dict[str, Any]:
-    schema: dict[str, Any] = without_blanks(
-        {
-            keyword: at.value
-            for keyword, at in field.keywords.items()
-            if keyword not in STORAGE_KEYWORDS
-        }
-    )
-    if "type" not in schema and (
-        field.has("stamp") or "format" in schema or "vocabulary" in schema
-    ):
-        schema["type"] = "string"
-    if field.has("stamp"):
-        schema.setdefault("format", "date")
-    if field.has("sequence"):
-        schema.setdefault("type", "integer")
-    if "null" in (types := types_of(schema)) and len(types) > 1:  # None already omits a field
-        others = [each for each in types if each != "null"]
-        schema["type"] = others[0] if len(others) == 1 else others
-    if (vocabulary := schema.get("vocabulary")) and vocabulary not in scope.vocabularies:
+def _schema(scope: Scope, name: str, field: Declared) -> JsonObject:
+    written = {key: at.value for key, at in field.keywords.items() if key not in STORAGE_KEYWORDS}
+    schema: JsonObject = without_blanks(written)
+    _settle_type(schema, field)
+    vocabulary = schema.get("vocabulary")
+    if vocabulary and vocabulary not in scope.vocabularies:
         close = suggestion(vocabulary, scope.vocabularies) or " (declare it in pack.yaml)"
         field["vocabulary"].fault(f'unknown vocabulary "{vocabulary}"{close}')
-    for low, high in (("minimum", "maximum"), ("minLength", "maxLength"), ("minItems", "maxItems")):
+    for low, high in _BOUNDS:
         if low in schema and high in schema and schema[low] > schema[high]:
             field[low].fault(f"{name} can have no value: its {low} is above its {high}")
     try:
@@ -111,14 +114,28 @@ def _schema(scope: Scope, name: str, field: Declared) -> dict[str, Any]:
     return schema
 
 
-def _is_clock(schema: Mapping[str, Any]) -> bool:
-    return schema.get("format") in ("date", "date-time") and schema.get("default") in (
-        "today",
-        "now",
-    )
+def _settle_type(schema: JsonObject, field: Declared) -> None:
+    """Add the type and the format that other keywords imply."""
+    if field.has("stamp") or "format" in schema or "vocabulary" in schema:
+        schema.setdefault("type", "string")
+    if field.has("stamp"):
+        schema.setdefault("format", "date")
+    if field.has("sequence"):
+        schema.setdefault("type", "integer")
+    types = types_of(schema)
+    if "null" in types and len(types) > 1:  # None already omits a field
+        others = [name for name in types if name != "null"]
+        schema["type"] = others[0] if len(others) == 1 else others
 
 
-def checked_value(at: At, schema: Mapping[str, Any], label: str) -> Any:
+def _is_clock(schema: Schema) -> bool:
+    """Whether the default is the moment of the write."""
+    is_date = schema.get("format") in ("date", "date-time")
+    return is_date and schema.get("default") in ("today", "now")
+
+
+def checked_value(at: At, schema: Schema, label: str) -> Json:
+    """A value of a spec, tidied as a caller's would be. What does not fit is reported."""
     faults: list[Fault] = []
     value = tidy(at.value, schema, faults, label)
     for fault in faults or schema_faults({"properties": {label: dict(schema)}}, {label: value}):
@@ -129,17 +146,18 @@ def checked_value(at: At, schema: Mapping[str, Any], label: str) -> Any:
 def resolve_fields(
     scope: Scope, declared: Mapping[str, Declared], required: set[str]
 ) -> list[Field]:
+    """The fields that `declare` entered into `scope`, with how each is stored and filled in."""
     fields = [_field(scope, name, each, required) for name, each in declared.items()]
+    by_name = {field.name: field for field in fields}
     keys: dict[str, str] = {}
     for (name, each), field in zip(declared.items(), fields, strict=True):
         if field.stored and keys.setdefault(field.key, name) != name:
             each["key"].fault(
                 f'"{name}" and "{keys[field.key]}" are both stored as {field.key} (change a key)'
             )
-        if _depends_on(field.name, field, {f.name: f for f in fields}, set()):
-            each["default_from" if field.default_from else "computed"].fault(
-                f"{name} is filled in from itself (break the cycle)"
-            )
+        if _depends_on(field.name, field, by_name, set()):
+            filler = "default_from" if field.default_from else "computed"
+            each[filler].fault(f"{name} is filled in from itself (break the cycle)")
     return fields
 
 
@@ -170,21 +188,28 @@ def _field(scope: Scope, name: str, declared: Declared, required: set[str]) -> F
         del schema["default"]
         clock = "{now}" if schema["format"] == "date-time" else "{today}"
         field = replace(field, default=None, default_from=[clock])
+    _check_needs(declared, field)
+    item = schema.get("items", {})
+    if declared.has("always") and isinstance(item, dict):
+        always = [checked_value(at, item, name) for at in declared["always"]]
+        field = replace(field, always=always)
+    return field
+
+
+def _check_needs(declared: Declared, field: Field) -> None:
+    """Some keywords suit only one type of field."""
+    types = types_of(field.schema)
     needs = {
         "stamp": (field.is_date, "format: date or date-time"),
-        "sequence": (types_of(schema) == ["integer"], "type: integer"),
-        "always": (types_of(schema) == ["array"], "type: array"),
+        "sequence": (types == ["integer"], "type: integer"),
+        "always": (types == ["array"], "type: array"),
     }
     for keyword, (fits, wanted) in needs.items():
         if declared.has(keyword) and not fits:
             declared[keyword].fault(f"{keyword} needs {wanted}", on_key=True)
-    if declared.has("always") and isinstance(schema.get("items", {}), dict):
-        items = [checked_value(at, schema.get("items", {}), name) for at in declared["always"]]
-        field = replace(field, always=items)
-    return field
 
 
-def _merge_rule(scope: Scope, name: str, declared: Declared, schema: Mapping[str, Any]) -> Use:
+def _merge_rule(scope: Scope, name: str, declared: Declared, schema: Schema) -> Use:
     use = scope.use(declared["merge"], "merge_rules")
     if use is None:
         return Use("replace")
@@ -197,8 +222,12 @@ def _merge_rule(scope: Scope, name: str, declared: Declared, schema: Mapping[str
 
 
 def _depends_on(name: str, field: Field, fields: Mapping[str, Field], seen: set[str]) -> bool:
-    used = {slot.name for each in (*field.default_from, *field.computed) for slot in slots_of(each)}
-    used -= {"today", "now", "caller", "folder"} & {field.name}
+    """Whether `field` is filled in from the field `name`, directly or through others."""
+    used: set[str] = set()
+    for template in (*field.default_from, *field.computed):
+        used.update(slot.name for slot in slots_of(template))
+    if field.name in _CONTEXT:
+        used.discard(field.name)
     further = [fields[each] for each in used - seen if each in fields]
     seen |= used
     return name in used or any(_depends_on(name, each, fields, seen) for each in further)

@@ -19,6 +19,7 @@ _ACCUMULATED = (
     "listed_in",
 )
 _NOT_INHERITED = ("surface", "base", "write", "examples")
+_DEFAULTS = ("default", "default_from")
 
 
 @dataclass
@@ -42,25 +43,33 @@ class Flat:
 
 
 def flatten(document: At, by_name: Mapping[str, At]) -> Flat:
-    flat, chain = Flat(document), [document]
-    while (extends := chain[-1]["extends"]).value is not None:
-        parent = by_name.get(extends.value)
-        if parent is None:
-            extends.fault(f'extends unknown "{extends.value}"{suggestion(extends.value, by_name)}')
-        elif any(parent is each for each in chain):
-            if parent is document:
-                cycle = " -> ".join([extends.value, *(each["extends"].value for each in chain)])
-                document["extends"].fault(
-                    f"extends makes a cycle: {cycle} (move what they share into a base)"
-                )
-        else:
-            chain.append(parent)
-            continue
-        flat.is_whole = False
-        break
+    """`document` laid over all that it extends. `by_name` has the pack's bases and surfaces."""
+    chain = _chain(document, by_name)
+    flat = Flat(document, is_whole=chain[-1]["extends"].value is None)
     for layer in reversed(chain):
         _lay(flat, layer)
     return flat
+
+
+def _chain(document: At, by_name: Mapping[str, At]) -> list[At]:
+    """`document` and its forebears, as far as a missing parent or a cycle, which is reported."""
+    chain = [document]
+    while chain[-1]["extends"].value is not None:
+        extends = chain[-1]["extends"]
+        parent = by_name.get(extends.value)
+        if parent is None:
+            extends.fault(f'extends unknown "{extends.value}"{suggestion(extends.value, by_name)}')
+            break
+        if parent is document:
+            names = [layer["extends"].value for layer in chain]
+            cycle = " -> ".join([extends.value, *names])
+            document["extends"].fault(
+                f"extends makes a cycle: {cycle} (move what they share into a base)"
+            )
+        if any(parent is layer for layer in chain):
+            break
+        chain.append(parent)
+    return chain
 
 
 def _lay(flat: Flat, layer: At) -> None:
@@ -70,16 +79,20 @@ def _lay(flat: Flat, layer: At) -> None:
         elif key == "body" and isinstance(at.value, str):
             flat.maps[key]["template"] = at
         elif key in flat.maps:
-            flat.maps[key] |= {
-                name: each for name, each in at.members().items() if each.value is not None
-            }
+            for name, member in at.members().items():
+                if member.value is not None:
+                    flat.maps[key][name] = member
         elif key == "fields":
             for name, declared in at.members().items():
-                inherited = flat.fields[name].keywords if name in flat.fields else {}
-                if declared.members().keys() & {"default", "default_from"}:
-                    inherited = {
-                        k: v for k, v in inherited.items() if k not in ("default", "default_from")
-                    }
-                flat.fields[name] = Declared(declared, {**inherited, **declared.members()})
+                flat.fields[name] = _laid_over(declared, flat.fields.get(name))
         elif key not in _NOT_INHERITED or layer is flat.document:
             flat.values[key] = at
+
+
+def _laid_over(declared: At, inherited: Declared | None) -> Declared:
+    keywords = dict(inherited.keywords) if inherited else {}
+    own = declared.members()
+    if own.keys() & _DEFAULTS:  # either kind of default replaces both
+        for keyword in _DEFAULTS:
+            keywords.pop(keyword, None)
+    return Declared(declared, keywords | own)

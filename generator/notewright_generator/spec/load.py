@@ -6,13 +6,13 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from notewright.errors import Fault, LimitError, UnreadableError
-from notewright.markdown import Node, YamlFault, decode, parse_yaml
+from notewright.errors import Fault, UnreadableError
+from notewright.markdown import decode
+from notewright.model import Json
+from notewright_generator.spec.yaml_reader import NotYaml, Place, Step, TooLarge, read_yaml
 
 _LARGEST_SPEC = 2**20
-Step = str | int
 
 
 @dataclass
@@ -21,96 +21,122 @@ class SpecFile:
 
     name: str
     source: str
-    root: Node | None
+    root: Place | None
     faults: list[Fault] = field(repr=False)
 
-    def report(self, position: int, message: str, code: str = "spec") -> None:
+    def report(self, position: int, message: str) -> None:
+        """Add a fault at the character `position` of the source."""
         line = self.source.count("\n", 0, position) + 1
         column = position - self.source.rfind("\n", 0, position)
-        self.faults.append(Fault(code, message, path=self.name, line=line, column=column))
+        self.faults.append(Fault("spec", message, path=self.name, line=line, column=column))
 
 
 @dataclass(frozen=True)
 class At:
     """A value of a spec, and where it stands."""
 
-    value: Any
+    value: Json
     file: SpecFile
     steps: tuple[Step, ...] = ()
 
     def __getitem__(self, step: Step) -> At:
         """The member at `step`. One that is missing has the value None and its parent's place."""
         try:
-            return At(self.value[step], self.file, (*self.steps, step))
+            member = self.value[step]
         except (KeyError, IndexError, TypeError):
-            return At(None, self.file, (*self.steps, step))
+            member = None
+        return At(member, self.file, (*self.steps, step))
 
     def members(self) -> dict[str, At]:
-        return {key: self[key] for key in self.value} if isinstance(self.value, dict) else {}
+        """The members of a map, by key. Any other value has none."""
+        if not isinstance(self.value, dict):
+            return {}
+        return {key: self[key] for key in self.value}
 
     def __iter__(self) -> Iterator[At]:
         """The items of a list; a single value counts as a list of one."""
         if isinstance(self.value, list):
-            return (self[i] for i, item in enumerate(self.value) if item is not None)
-        return iter([] if self.value is None else [self])
+            for index, item in enumerate(self.value):
+                if item is not None:
+                    yield self[index]
+        elif self.value is not None:
+            yield self
 
-    def listed(self) -> list[Any]:
+    def listed(self) -> list[Json]:
+        """The values of the items."""
         return [item.value for item in self]
 
     def fault(self, message: str, *, needle: str = "", on_key: bool = False) -> None:
         """Report at this value, at `needle` within it, or at its key."""
-        node, key = self.file.root, None
+        place = self._place(on_key)
+        if place is None:
+            self.file.report(0, message)
+            return
+        position = self.file.source.find(needle, place.start, place.end)
+        if position < 0:
+            position = place.start
+        elif needle.startswith("{"):  # at the placeholder's name
+            position += 1
+        self.file.report(position, message)
+
+    def _place(self, on_key: bool) -> Place | None:
+        """A block, and the parent of a value that is missing, are found at their keys."""
+        place = self.file.root
+        if place is None:
+            return None
+        key = None
         for step in self.steps:
-            if node and node.kind == "map" and step in node.value:
-                key, node = node.pairs()[str(step)]
-            elif node and node.kind == "list" and isinstance(step, int):
-                key, node = None, node.children[step]
-            else:
-                on_key = True
-                break
-        place = key if key and node and (on_key or node.is_block) else node
-        start = place.start if place else 0
-        found = self.file.source.find(needle, start, place.end) if needle and place else -1
-        self.file.report(found + needle.startswith("{") if found >= 0 else start, message)
+            if step not in place.members:
+                return key or place
+            key = place.keys.get(step)
+            place = place.members[step]
+        if key and (on_key or place.is_block):
+            return key
+        return place
 
 
 def load_file(path: Path, faults: list[Fault]) -> At | None:
     """None if the file cannot be read as YAML; that has then been reported."""
-    file = SpecFile(shown_path(path), "", None, faults)
+    name = shown_path(path)
+    source = ""
     line, column = 1, 1
     try:
-        if path.stat().st_size > _LARGEST_SPEC:
-            raise LimitError("a spec file may have 1 MiB")
-        file.source = decode(path.read_bytes(), "").removeprefix("\ufeff")
-        file.root = parse_yaml(file.source)
-        return At(file.root and _unshared(file.root.value), file)
-    except YamlFault as fault:
-        line, column, message = fault.line, fault.column, f"not YAML: {fault.problem}"
-        text = "".join(file.source.split("\n")[line - 1 : line])
-        if "\t" in text[:column]:
-            message += " (indent with spaces, not tabs)"
-        elif "{" in text:
-            message += " (put quotes around a template that starts with { or is inside [ ] or { })"
+        source = _text_of(path)
+        document = read_yaml(source)
+    except NotYaml as error:
+        line, column = error.line, error.column
+        message = f"not YAML: {error}{_advice(source, error)}"
     except UnreadableError as error:
-        line, message = error.details[0].line or 1, error.details[0].message
-    except (LimitError, OSError) as error:
-        message = error.message if isinstance(error, LimitError) else str(error.strerror)
-    faults.append(Fault("spec", message, path=file.name, line=line, column=column))
+        line = error.details[0].line or 1
+        message = error.details[0].message
+    except TooLarge as error:
+        message = str(error)
+    except OSError as error:
+        message = str(error.strerror)
+    else:
+        return At(document.value, SpecFile(name, source, document.place, faults))
+    faults.append(Fault("spec", message, path=name, line=line, column=column))
     return None
+
+
+def _text_of(path: Path) -> str:
+    if path.stat().st_size > _LARGEST_SPEC:
+        raise TooLarge("a spec file may have 1 MiB")
+    return decode(path.read_bytes(), "").removeprefix("\ufeff")
+
+
+def _advice(source: str, error: NotYaml) -> str:
+    lines = source.split("\n")
+    line = lines[error.line - 1] if error.line <= len(lines) else ""
+    if "\t" in line[: error.column]:
+        return " (indent with spaces, not tabs)"
+    if "{" in line:
+        return " (put quotes around a template that starts with { or is inside [ ] or { })"
+    return ""
 
 
 def shown_path(path: Path) -> str:
     """As an editor or a terminal can open it from the working folder."""
-    try:
-        return (
-            Path(os.path.relpath(path)).as_posix() if path.is_relative_to(Path.cwd()) else str(path)
-        )
-    except ValueError:
-        return str(path)
-
-
-def _unshared(value: Any) -> Any:
-    """A copy in which YAML aliases no longer share one object."""
-    if isinstance(value, dict):
-        return {key: _unshared(item) for key, item in value.items()}
-    return [_unshared(item) for item in value] if isinstance(value, list) else value
+    if path.is_relative_to(Path.cwd()):
+        return Path(os.path.relpath(path)).as_posix()
+    return str(path)

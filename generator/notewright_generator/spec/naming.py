@@ -53,21 +53,25 @@ PACK_NAME = re.compile(r"[a-z][a-z0-9]{0,39}")
 def argument_name(name: str, reserved: frozenset[str] = RESERVED_FIELDS) -> str:
     """`date finished` is `date_finished`; a reserved name or a keyword gains one underscore."""
     normal = unicodedata.normalize("NFKC", name)
-    words = "".join(char if f"a{char}".isidentifier() else " " for char in normal).split()
-    identifier = "_".join(words).strip("_")
+    spaced = "".join(char if f"a{char}".isidentifier() else " " for char in normal)
+    identifier = "_".join(spaced.split()).strip("_")
     if not identifier.isidentifier():
         identifier = f"field_{identifier or name.encode().hex()[:16]}"
-    is_taken = (
-        identifier in reserved or identifier in _TAKEN_CLASSES or keyword.iskeyword(identifier)
-    )
-    if identifier.startswith("model_") and reserved is RESERVED_FIELDS:
-        from pydantic import BaseModel
+    return f"{identifier}_" if _is_taken(identifier, reserved) else identifier
 
-        is_taken |= hasattr(BaseModel, identifier)
-    return f"{identifier}_" if is_taken else identifier
+
+def _is_taken(identifier: str, reserved: frozenset[str]) -> bool:
+    if identifier in reserved or identifier in _TAKEN_CLASSES or keyword.iskeyword(identifier):
+        return True
+    if identifier.startswith("model_") and reserved is RESERVED_FIELDS:
+        from pydantic import BaseModel  # slow to import, and seldom needed
+
+        return hasattr(BaseModel, identifier)
+    return False
 
 
 def class_name(*names: str) -> str:
-    words = (word for name in names for word in argument_name(name).split("_"))
+    """`board_game` is `BoardGame`; a name that generated modules import gains `Note`."""
+    words = "_".join(map(argument_name, names)).split("_")
     joined = "".join(word[:1].upper() + word[1:] for word in words)
     return f"{joined}Note" if joined in _TAKEN_CLASSES else joined

@@ -40,10 +40,11 @@ def name_fault_of(slot: Slot) -> str | None:
             text = slot_text(dated, {"date": sample.isoformat()})
         except ProtectedError:
             text = ""
-        if not re.fullmatch(pattern, text, re.IGNORECASE):
-            if filters and name_fault_of(Slot("date", (), slot.layout)) is None:
-                return "cannot be read back after its filter (drop the filter)"
-            return "cannot be part of a file name (use - for :)"
+        if re.fullmatch(pattern, text, re.IGNORECASE):
+            continue
+        if filters and name_fault_of(Slot("date", (), slot.layout)) is None:
+            return "cannot be read back after its filter (drop the filter)"
+        return "cannot be part of a file name (use - for :)"
     return None
 
 

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from notewright.errors import nearest
-from notewright.markdown import load_yaml
 from notewright.model import located_faults
 from notewright_generator.spec.load import At
+from notewright_generator.spec.yaml_reader import read_yaml
 
 SPEC_FORMAT = 1
 KINDS = ("surface", "base", "operation", "pack")
@@ -30,7 +29,7 @@ _MEANT_TYPES = {
 
 def _schema_file(name: str) -> dict[str, Any]:
     source = Path(__file__).with_name(name).read_text("utf-8")
-    schema: dict[str, Any] = json.loads(json.dumps(load_yaml(source)))
+    schema: dict[str, Any] = read_yaml(source).value
     return schema
 
 

@@ -72,11 +72,12 @@ def test_init_generate_import_and_write(tmp_path, root, source):
         for words in (["init"], ["add", "-A"], [*author, "commit", "-m", "Copy"]):
             run("git", *words, cwd=copy)
         run(*pip, "install", *offline, "--no-compile", f"git+{copy.as_uri()}")
-    shutil.rmtree(copy)
 
     project, notewright = tmp_path / "mine", scripts / "notewright"
     run(notewright, "init", project)
-    assert ("git+file:" in text_of(project / "pyproject.toml")) is (source == "git")
+    shutil.rmtree(copy)
+    pinned = f"git+{copy.as_uri()}@" if source == "git" else f"{tmp_path.as_uri()}/notewright-"
+    assert f'["notewright @ {pinned}' in text_of(project / "pyproject.toml")
     assert "generate --check" in text_of(project / ".github/workflows/notes.yml")
     write_files(project, {"spec/notebook/book.yaml": BOOK})
     run(notewright, "generate", "--check", cwd=project, status=1)

@@ -1,0 +1,1 @@
+"""Starting a project: its first files, and the notewright that it depends on."""

@@ -8,7 +8,7 @@ import base64
 import random
 import string
 
-from notewright.markdown import Note
+from notewright.markdown import Note, Splice, apply_splices
 from notewright.plugin import Draft, Plugins
 
 PLUGINS = Plugins()
@@ -288,3 +288,13 @@ TUNING = {
         ],
     ),
 }
+
+
+def rewritten(text, found):
+    """`text` with the rewrites of these findings. Several may share one."""
+    splices = {
+        Splice(*(each.replaces or (each.start, each.end)), each.replacement)
+        for each in found
+        if each.action == "rewrite"
+    }
+    return apply_splices(text, splices)

@@ -14,8 +14,8 @@ from pathlib import Path
 
 import pytest
 
+from notewright.model import RESERVED_FLAGS
 from notewright_generator.spec.naming import RESERVED_FIELDS
-from notewright_plugins.cli.operations import RESERVED_FLAGS
 from support import REPOSITORY, text_of, write_files
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").rglob("*.md"))]

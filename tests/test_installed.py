@@ -7,6 +7,7 @@ import sys
 import sysconfig
 
 import pytest
+from ruff import find_ruff_bin
 
 from sample_specs import BOOK
 from support import REPOSITORY, text_of, write_files
@@ -55,6 +56,7 @@ def test_init_generate_import_and_write(tmp_path, root, source):
     libraries = run(python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))").strip()
     shared = tmp_path / "libraries"
     share_libraries(shared)
+    shutil.copy(find_ruff_bin(), scripts)  # a dependency that is a program
     write_files(tmp_path, {f"{libraries}/libraries.pth": str(shared)})
     pip = [python, "-m", "pip", "--disable-pip-version-check"]
     offline = ["--no-deps", "--no-build-isolation", "--no-index"]

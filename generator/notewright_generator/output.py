@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from notewright._engine.provenance import MANIFEST, without_record
 from notewright.errors import CollisionError, Fault
+from notewright.host import MANIFEST, without_record
 from notewright_generator.render import SPEC_SCHEMA
 from notewright_generator.render.text import NOTICE
 from notewright_generator.spec.load import shown_path

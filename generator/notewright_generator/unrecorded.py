@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
+from notewright.host import Project
 from notewright.model import CATALOG_FILE, Pack, Surface
-from notewright.plugin import Plugins, hookimpl
+from notewright.plugin import Plugins
 from notewright_generator.render.catalog import catalog_of
+from notewright_generator.spec.own_code import OwnCode
 from notewright_generator.spec.packs import load_packs
 
 
-def with_other_rules(spec_folder: Path, packs: Mapping[str, Path], plugins: Plugins) -> list[str]:
+def with_other_rules(project: Project, packs: Mapping[str, Path], plugins: Plugins) -> list[str]:
     """Which of `packs`, each a generated folder by name, differ in a rule from their specs.
 
     Raises `spec` if the specs have faults.
     """
     changed = []
-    for spec in load_packs(spec_folder, plugins):
+    for spec in load_packs(project.spec, plugins, OwnCode(project)):
         if spec.name in packs:
             generated = Pack.load(packs[spec.name] / CATALOG_FILE)
             if _rules_of(generated) != _rules_of(Pack(catalog_of(spec))):
@@ -41,8 +43,3 @@ def _rules_of_surface(surface: Surface) -> object:
         surface.immutable,
         surface.idempotency,
     )
-
-
-@hookimpl
-def notewright_handlers() -> Mapping[str, Callable[..., list[str]]]:
-    return {"unrecorded.with_other_rules": with_other_rules}

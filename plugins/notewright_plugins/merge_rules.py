@@ -21,6 +21,8 @@ class Replace(MergeRule):
 class Keep(MergeRule):
     """The first value stays."""
 
+    accepts_blank = True
+
     def merge(self, merge: Merge) -> Any:
         return merge.new if merge.old is None else None
 
@@ -28,12 +30,16 @@ class Keep(MergeRule):
 class NonEmpty(MergeRule):
     """The new value, unless it is blank."""
 
+    accepts_blank = True
+
     def merge(self, merge: Merge) -> Any:
         return None if is_blank(merge.new) else merge.new
 
 
 class Union(MergeRule):
     """A list gains the items that it lacks; a map gains or updates the keys given."""
+
+    accepts_blank = True
 
     types = ("array", "object")
 

@@ -1,18 +1,11 @@
-"""The `notewright` program."""
+"""The `notewright` command. The command line is a plugin, which the runtime knows only by name."""
 
-import gc
+from importlib import import_module
 
 
 def main() -> None:
-    # Most of a command's time is imports, which make no garbage, and then the exit, which need
-    # not look for any.
-    gc.set_threshold(100_000)
-    from notewright_plugins.cli.main import main as run
-
-    try:
-        run()
-    finally:
-        gc.freeze()
+    """Run the command line, and exit."""
+    import_module("notewright_plugins.cli.main").main()
 
 
 if __name__ == "__main__":

@@ -61,6 +61,13 @@ class NotewrightError(Exception):
         """The error for a single fault."""
         return cls.of([Fault(code, message, field, path, line)], hint=hint)
 
+    def as_fault(self, path: str) -> Fault:
+        """This error as what is wrong with the file at `path`."""
+        if self.details:
+            first = self.details[0]
+            return Fault(first.code, first.message, path=path, line=first.line)
+        return Fault(self.code, self.message.removeprefix(path).lstrip(": "), path=path)
+
     def __str__(self) -> str:
         return f"{self.message}\n{self.hint}" if self.hint else self.message
 

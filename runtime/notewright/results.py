@@ -2,18 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Generic, Literal, Self, TypeAlias, TypeVar
+
+from notewright.model import Json, JsonObject
+
+__all__ = ["NoteChange", "Notice", "RawNote", "ReadResult", "Result", "WriteResult"]
 
 if TYPE_CHECKING:
     import typing_extensions
 
-    DataT = typing_extensions.TypeVar("DataT", covariant=True, default=Mapping[str, Any])
+    DataT = typing_extensions.TypeVar("DataT", covariant=True, default=Mapping[str, Json])
 else:
     DataT = TypeVar("DataT", covariant=True)
 
 Action = Literal["created", "updated", "unchanged", "moved", "removed"]
+
+
+class Notice(str):
+    """A warning. It is its message, and its `code` is for programs: messages may be reworded."""
+
+    code: str
+
+    def __new__(cls, code: str, message: str) -> Self:
+        notice = super().__new__(cls, message)
+        notice.code = code
+        return notice
+
+    def __reduce__(self) -> tuple[type[Notice], tuple[str, str]]:
+        return Notice, (self.code, str(self))
 
 
 @dataclass(frozen=True)
@@ -30,10 +48,11 @@ class NoteChange:
         """A unified diff with secrets masked, made when it is asked for."""
         return self._diff()
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[type[NoteChange], tuple[object, ...]]:
         return NoteChange, (self.path, self.action, self.source, self.diff.__str__)
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> JsonObject:
+        """As it stands among a result's `changes`."""
         moved = {"source": self.source} if self.source else {}
         return {"path": self.path, "action": self.action, **moved, "diff": self.diff}
 
@@ -53,11 +72,11 @@ class WriteResult(Generic[DataT]):
     changes: tuple[NoteChange, ...]
     versions: Mapping[str, str | None]
     token: str | None
-    warnings: tuple[str, ...]
+    warnings: tuple[Notice, ...]
     data: DataT
     ok: Literal[True] = True
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> JsonObject:
         """The object that `--json` prints and that MCP tools return."""
         return {
             "ok": True,
@@ -68,7 +87,7 @@ class WriteResult(Generic[DataT]):
             "changes": [change.to_json() for change in self.changes],
             "versions": dict(self.versions),
             **({"token": self.token} if self.token else {}),
-            "warnings": list(self.warnings),
+            **_warnings_as_json(self.warnings),
             "data": self.data,
         }
 
@@ -79,7 +98,7 @@ class RawNote:
 
     path: str
     version: str
-    frontmatter: Mapping[str, Any]
+    frontmatter: Mapping[str, Json]
     body: str
 
 
@@ -88,15 +107,26 @@ class ReadResult(Generic[DataT]):
     """What a read found."""
 
     data: DataT
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Notice, ...] = ()
     ok: Literal[True] = True
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> JsonObject:
         """The object that `--json` prints and that MCP tools return."""
-        return {"ok": True, "data": _plain(self.data), "warnings": list(self.warnings)}
+        return {"ok": True, "data": _plain(self.data), **_warnings_as_json(self.warnings)}
 
 
-def _plain(data: Any) -> Any:
+#: Of any operation.
+Result: TypeAlias = WriteResult[Json] | ReadResult[Json]
+
+
+def _warnings_as_json(warnings: Sequence[Notice]) -> JsonObject:
+    messages = {"warnings": [str(warning) for warning in warnings]}
+    # A program written against 0.1.0 may have made a result with plain texts.
+    codes = [getattr(warning, "code", "warning") for warning in warnings]
+    return {**messages, "warning_codes": codes} if warnings else messages
+
+
+def _plain(data: object) -> Json:
     if isinstance(data, list):
         return [_plain(item) for item in data]
     if isinstance(data, RawNote):

@@ -32,7 +32,7 @@ def state_after_appends(root):
         notes.edit_note(vault, note="Log.md", content=line, execute=True)
     state = Path(os.environ["NOTEWRIGHT_STATE_DIR"])
     size = sum(path.stat().st_size for path in state.rglob("*"))
-    entries = len(vault._engine.history(0).data["entries"])
+    entries = len(vault.history(0).data["entries"])
     print(f"after {APPENDS:,} appends to 213 KB: {size / 2**20:.1f} MiB, {entries:,} entries")
 
 

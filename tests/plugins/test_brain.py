@@ -15,8 +15,7 @@ from notewright import (
     ValidationError,
     Vault,
 )
-from notewright._rules import governance
-from notewright._storage.view import View
+from notewright._storage.view import StoredView, View
 from notewright_plugins.gates.budget import estimate_tokens
 from support import snapshot, text_of, write_files
 
@@ -155,7 +154,7 @@ def test_a_move_cannot_carry_a_link_across(brain, vault, root):
 
 def test_a_write_that_adds_no_link_lists_no_vault(brain, vault, root, monkeypatch):
     write_files(root, {"Home.md": "See [[Architecture]].\n"})
-    for owner, name in ((View, "walk"), (governance, "_has_any")):
+    for owner, name in ((View, "walk"), (StoredView, "has_anywhere")):
         monkeypatch.setattr(owner, name, lambda *_: pytest.fail("the vault was listed"))
     assert notes(vault, "edit_note", note="Home.md", content="More.").action == "updated"
 

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from notewright import Vault, _limits
+from notewright import Vault
 from notewright.markdown import Note, load_yaml
 from notewright_packs import health, planning
 from notewright_plugins.backends.file import FileBackend
@@ -115,7 +115,7 @@ def test_bad_files_are_findings_and_the_audit_finishes(audit, root, monkeypatch)
         "yaml.md": "---\ntags: [a\n---\n",
     }
     (root / "loop").symlink_to(root / "loop")
-    monkeypatch.setattr(_limits, "NOTE_BYTES", 200_000)
+    monkeypatch.setattr("notewright_plugins.backends.file.reading.NOTE_BYTES", 200_000)
     read = FileBackend.read
 
     def read_after_a_removal(backend, paths):

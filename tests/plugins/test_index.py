@@ -5,8 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from notewright._engine.engine import Engine
-from notewright._engine.settings import Settings
+from notewright.host import Controls, Host, Settings
 from notewright.markdown import Note
 from notewright.plugin import Stat
 from notewright_plugins.backends.file import FileBackend
@@ -16,7 +15,7 @@ from support import snapshot, write_files
 
 @pytest.fixture
 def looking(root):
-    return lambda: Engine(Settings.load(root, None, None)).looking("notes", "search")
+    return lambda: Host(Settings.load(root, None, None)).looking()
 
 
 @pytest.fixture
@@ -109,11 +108,16 @@ def test_the_plan_shows_and_is_not_kept(root, looking):
         return linking_notes(call, "Tea.md"), [hit.path for hit in search(call, "green")]
 
     write_files(root, {"Tea.md": "", "a.md": "green [[Tea]]", "b.md": "green [[Tea]]"})
-    with looking() as call:
+
+    def plan(call):
         answers(call)
         call.plan.put(Note("a.md", "red"))
         call.plan.move("b.md", "f/c.md")
-        assert answers(call) == (["f/c.md"],) * 2
+        return answers(call)
+
+    host = Host(Settings.load(root))
+    preview = host.write("try", [(host.packs["notes"], plan)], Controls())
+    assert preview.data["results"][0]["data"] == (["f/c.md"],) * 2
     with looking() as call:
         assert answers(call) == (["a.md", "b.md"],) * 2
 
@@ -127,7 +131,7 @@ def test_unreadable_notes_are_named_in_a_warning(root, looking):
 
 def test_long_work_reports_its_progress(root):
     write_files(root, {f"{number}.md": "" for number in range(500)})
-    engine, seen = Engine(Settings.load(root, None, None)), []
-    engine.progress = lambda _, done, total: seen.append((done, total))
-    engine.run("notes", "backlinks", {"note": "1"})
+    seen = []
+    host = Host(Settings.load(root), progress=lambda _, done, total: seen.append((done, total)))
+    host.run("notes", "backlinks", {"note": "1"})
     assert seen == [(0, 500), (250, 500), (500, 500)]

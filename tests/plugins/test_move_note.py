@@ -9,8 +9,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from notewright import CollisionError, ProtectedError, ValidationError, Vault
-from notewright._engine.engine import Engine
-from notewright._engine.settings import Settings
+from notewright.host import Controls, Host, Settings
 from notewright.markdown import Note, Resolver
 from notewright_packs import notes, research
 from notewright_plugins.packs.relinking.moves import move_notes
@@ -170,13 +169,11 @@ def test_an_immutable_note_is_relinked_with_its_computed_links(vault, root):
 
 def test_many_moves_may_take_each_others_paths(root):
     write_files(root, {"a.md": "A [[b]]", "b.md": "B [[c]]", "c.md": "C [[a]]"})
-    with Engine(Settings.load(root, None, None)).looking("notes", "move_note") as call:
-        move_notes(call, {"a.md": "b.md", "b.md": "a.md", "c.md": "d/c.md"})
-        assert {change.path: change.after for change in call.plan.changes()} == {
-            "b.md": b"A [[a]]",
-            "a.md": b"B [[c]]",
-            "d/c.md": b"C [[b]]",
-        }
+    host, moves = Host(Settings.load(root)), {"a.md": "b.md", "b.md": "a.md", "c.md": "d/c.md"}
+    step = (host.packs["notes"], lambda call: move_notes(call, moves))
+    host.write("swap", [step], Controls(execute=True))
+    assert [text_of(root / path) for path in moves.values()] == ["A [[a]]", "B [[c]]", "C [[b]]"]
+    assert not (root / "c.md").exists()
 
 
 def link_map(root):

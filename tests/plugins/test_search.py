@@ -3,8 +3,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from notewright import NotFoundError
-from notewright._engine.engine import Engine
-from notewright._engine.settings import Settings
+from notewright.host import Host, Settings
 from notewright_packs import notes, research
 from notewright_plugins.indexes import search
 from support import snapshot, write_files
@@ -93,7 +92,7 @@ def test_excluded_files_show_only_when_their_folder_is_asked_for(vault, root):
 
 def test_any_word_answers_a_question(root):
     write_files(root, NOTES)
-    with Engine(Settings.load(root, None, None)).looking("notes", "search") as call:
+    with Host(Settings.load(root, None, None)).looking() as call:
         for question, path in (
             ("how are the leaves kept?", "Tea.md"),
             ("東京はどうですか", "ja.md"),

@@ -241,7 +241,7 @@ def test_a_users_pack_can_name_the_gates(shelf):
         ("supersede: {by: title, set: {size: big}}", "5:36", "size"),
         ("supersede: {by: title, set: {title: x}}", "5:37", "cannot change title"),
         ("identified_by: [size]", "5:17", "not in the path"),
-        ("found_by: {title: upkeep.nothing}", "5:19", "unknown handler"),
+        ("found_by: {title: upkeep.nothing}", "5:19", "unknown lookup"),
     ],
 )
 def test_faults_of_a_spec_have_their_place(make_project, cli, lines, place, message):

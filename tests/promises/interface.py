@@ -12,7 +12,7 @@ from pathlib import Path
 import click
 
 import notewright
-from notewright._engine.settings import Settings
+from notewright.host import Settings
 from notewright.plugin import entry_points
 from notewright_plugins.cli.main import root_command
 from notewright_plugins.cli.session import Session

@@ -5,9 +5,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from platformdirs.macos import MacOS
+from platformdirs.unix import Unix
+from platformdirs.windows import Windows
 
-from notewright._engine.settings import Settings
 from notewright._engine.site import Site
+from notewright.host import Settings
 from notewright.plugin import Plugins
 
 POSIX_KEYS = {"/vaults/My Notes": "a864bec8f78ea307", "/vaults/Été": "9c0eb62b70832e2f"}
@@ -22,6 +25,7 @@ def test_a_vaults_journal(root, key, tmp_path):
     site.close()
 
 
+FOLDERS_OF = {"linux": Unix, "darwin": MacOS, "win32": Windows}
 XDG = {"XDG_CONFIG_HOME": "c", "XDG_STATE_HOME": "s"}
 
 
@@ -32,7 +36,6 @@ XDG = {"XDG_CONFIG_HOME": "c", "XDG_STATE_HOME": "s"}
         ("linux", XDG, "c", "s"),
         ("darwin", {}, "Library/Application Support", "Library/Application Support"),
         ("darwin", XDG, "c", "s"),
-        ("win32", {}, "AppData/Local", "AppData/Local"),
         ("win32", XDG | {"LOCALAPPDATA": "Local", "APPDATA": "Roaming"}, "Local", "Local"),
     ],
 )
@@ -44,6 +47,7 @@ def test_a_users_settings_and_state(system, variables, config, state, monkeypatc
         monkeypatch.setenv(name, str(home / folder))
     with monkeypatch.context() as elsewhere:
         elsewhere.setattr(sys, "platform", system)
+        elsewhere.setattr("notewright._engine.settings.PlatformDirs", FOLDERS_OF[system])
         settings = Settings.load()
         folders = (settings.machine.path, settings.state_folder)
     assert folders == (home / config / "notewright/config.toml", home / state / "notewright")

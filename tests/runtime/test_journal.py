@@ -24,7 +24,7 @@ def append(vault, content="- two", **controls):
 
 
 def history(vault):
-    return [entry["id"] for entry in vault._engine.history(0).data["entries"]]
+    return [entry["id"] for entry in vault.history(0).data["entries"]]
 
 
 def journal_of(vault):
@@ -69,7 +69,7 @@ def test_versions_of_a_large_note_cost_little_and_all_come_back(vault, root):
     assert journal_of(vault).stat().st_size < 2_000_000  # whole copies would be 12 MB
 
     for entry, before in reversed(versions):
-        vault._engine.undo(entry)
+        vault.undo(entry)
         assert note.read_bytes() == before
 
 
@@ -86,7 +86,7 @@ def test_retention_is_bounded(root, machine_config, retention, size, kept):
         unused = "SELECT 1 FROM bases WHERE id NOT IN (SELECT base FROM deltas)"
         assert database.execute(unused).fetchall() == []
         assert database.execute("SELECT count(DISTINCT seq) FROM deltas").fetchone() == (kept,)
-    assert vault._engine.undo(ids[-1]).executed
+    assert vault.undo(ids[-1]).executed
 
 
 def test_a_journal_that_has_been_large_shrinks(vault, root):
@@ -116,7 +116,7 @@ def test_a_changed_byte_is_never_undone_into_a_note(vault, root):
     vault._engine.close()
     journal.write_bytes(journal.read_bytes().replace(b"precious", b"Precious", 1))
     with pytest.raises(BackendError, match="damaged"):
-        vault._engine.undo(entry)
+        vault.undo(entry)
     assert text_of(root / "a.md") == "- precious\n- two\n"
 
 
@@ -132,7 +132,7 @@ def test_damage_gives_our_own_error(vault, root):
     calls = (
         lambda: history(vault),
         lambda: append(vault, "- é 5", request_id="r5").to_json(),
-        lambda: vault._engine.undo(entry),
+        lambda: vault.undo(entry),
     )
 
     for trial in range(150):

@@ -1,7 +1,7 @@
 import pytest
 
 from notewright import ConfigError, ValidationError, Vault
-from notewright._engine.settings import Settings
+from notewright.host import Settings
 from sample_specs import BOOK
 from support import text_of, write_files
 

@@ -7,8 +7,8 @@ import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from notewright._engine.settings import Project
 from notewright.errors import ConfigError, Fault, NotFoundError, SpecError
+from notewright.host import Project
 from notewright.model import CATALOG_FILE, Pack
 from notewright.plugin import Plugins
 from notewright_generator.render.catalog import catalog_of

@@ -6,9 +6,9 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from notewright._storage.view import View
 from notewright.markdown import Note
 from notewright.model import is_note
+from notewright.plugin import Notes
 
 # Dataview, Bases, Tasks and Obsidian's own search, in a fence or inline.
 _QUERY_START = r"(?:```|~~~)[ \t]*(?:dataview|datacore|base\b|query\b|tasks\b)|`\$?="
@@ -27,7 +27,7 @@ class Mention:
     name: str
 
 
-def find_mentions(view: View, keys: Collection[str], folders: Collection[str]) -> list[Mention]:
+def find_mentions(view: Notes, keys: Collection[str], folders: Collection[str]) -> list[Mention]:
     """Of the old properties `keys`, and of the old `folders` in quotes."""
     if not (keys or folders):
         return []
@@ -48,13 +48,13 @@ def find_mentions(view: View, keys: Collection[str], folders: Collection[str]) -
     return list(dict.fromkeys(found))
 
 
-def _places(view: View) -> Iterator[tuple[Note, str, int, int]]:
+def _places(view: Notes) -> Iterator[tuple[Note, str, int, int]]:
     """Each stretch of text that may name a property: its file, its kind, its start and its end."""
     paths = [path for path in view.walk() if is_note(path) or path.endswith(".base")]
     for path, data in view.read_many(paths):
         if not isinstance(data, bytes):
             continue
-        if not is_note(path) or view.stored.is_template(path):
+        if not is_note(path) or view.is_template(path):
             note = Note(path, data.decode(errors="replace"))
             place = "template" if is_note(path) else "base"
             yield note, place, 0, len(note.text)

@@ -3,18 +3,11 @@
 from __future__ import annotations
 
 import stat
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from typing import Any
 
-from notewright._engine.call import Call
-from notewright._engine.engine import NO_CONTROLS, Engine
-from notewright._engine.transaction import Transaction
-from notewright._rules.masking import mask
-from notewright._storage.addresses import free_path
-from notewright._storage.pins import Controls
-from notewright._storage.plan import Plan
-from notewright._storage.view import View
 from notewright.errors import (
     CollisionError,
     Fault,
@@ -23,14 +16,16 @@ from notewright.errors import (
     ProtectedError,
     ValidationError,
 )
-from notewright.model import Operation, Pack, Use, fixed_folder, is_note
-from notewright.plugin import hookimpl
+from notewright.host import Controls, Host
+from notewright.model import Json, Pack, fixed_folder, is_note
+from notewright.plugin import Notes, WriteCall
 from notewright.results import WriteResult
 from notewright_generator.evolve.convert import Converter
 from notewright_generator.evolve.mentions import find_mentions
 from notewright_generator.spec.migrations import Migration
 
-_NO_INPUT = {"type": "object", "properties": {}, "additionalProperties": False}
+#: Moves each note to its new path, and rewrites the links to it.
+MoveNotes = Callable[[WriteCall, Mapping[str, str]], object]
 _PROGRESS_EVERY = 500
 
 
@@ -42,7 +37,7 @@ class _Attempt:
     refused: dict[str, list[Fault]] = field(default_factory=dict)
     #: Each note that the last plan converted, by its old path, with its new one.
     planned: dict[str, str] = field(default_factory=dict)
-    vault: View | None = None
+    vault: Notes | None = None
 
     def refuse(self, faults: Sequence[Fault]) -> bool:
         """Leave out the notes that are to blame for `faults`. False if there are none."""
@@ -66,41 +61,35 @@ class _Attempt:
 
 
 def migrate(
-    engine: Engine, packs: Sequence[tuple[Pack, Mapping[str, Migration]]], controls: Controls
-) -> WriteResult[Any]:
+    host: Host,
+    packs: Sequence[tuple[Pack, Mapping[str, Migration]]],
+    controls: Controls,
+    move_notes: MoveNotes,
+) -> WriteResult[Json]:
     """One transaction over all of `packs`. It is a preview unless told to execute."""
-    steps: list[WriteResult[Any]] = []
+    begun: list[_Attempt] = []
 
-    def plan(transaction: Transaction) -> None:
-        for pack, migrations in packs:
-            _run(transaction, pack, _Attempt(migrations))
-        steps[:] = transaction.steps
+    def plan(attempt: _Attempt, call: WriteCall) -> Json:
+        begun.append(attempt)
+        return _plan_pack(call, attempt, move_notes)
 
-    result = engine.write(replace(controls, execute=bool(controls.execute)), plan)
+    steps = [(pack, partial(plan, _Attempt(migrations))) for pack, migrations in packs]
+    while True:
+        try:
+            result = host.write("migrate", steps, controls)
+            break
+        except (CollisionError, GateError, ProtectedError, ValidationError) as error:
+            if not (begun and begun[-1].refuse(error.details)):
+                raise
     data = {
-        key: [item for step in steps for item in step.data[key]]
+        key: [item for step in result.data["results"] for item in step["data"][key]]
         for key in ("migrated", "left_alone", "mentions")
     }
     return replace(result, data=data)
 
 
-def _run(transaction: Transaction, pack: Pack, attempt: _Attempt) -> None:
-    handler = Use("migration.plan", {"attempt": attempt})
-    operation = Operation(
-        "migrate", "handler", "", _NO_INPUT, writes=True, handler=handler, preview_first=True
-    )
-    while True:
-        try:
-            transaction.run(pack, operation, {}, NO_CONTROLS)
-            return
-        except (CollisionError, GateError, ProtectedError, ValidationError) as error:
-            if not attempt.refuse(error.details):
-                raise
-
-
-def plan_migration(call: Call) -> dict[str, Any]:
-    attempt: _Attempt = call.options["attempt"]
-    attempt.planned, attempt.vault = {}, call.plan.below
+def _plan_pack(call: WriteCall, attempt: _Attempt, move_notes: MoveNotes) -> Json:
+    attempt.planned, attempt.vault = {}, call.notes.before
     converters = [
         Converter(call.pack.surfaces[name], migration, call.template_values)
         for name, migration in attempt.migrations.items()
@@ -114,8 +103,9 @@ def plan_migration(call: Call) -> dict[str, Any]:
         except NotewrightError as error:
             faults = error.details or [Fault(error.code, error.message)]
             left += (replace(fault, path=path) for fault in faults)
+    planner.release_paths()
     if moves := {old: new for old, new in attempt.planned.items() if old != new}:
-        call.context.plugins.find("handlers", "graph.move_notes")(call, moves)
+        move_notes(call, moves)
     left.sort(key=lambda fault: fault.path or "")
     return {
         "migrated": [
@@ -123,35 +113,33 @@ def plan_migration(call: Call) -> dict[str, Any]:
             for name, count in planner.counts.items()
         ],
         "left_alone": [
-            replace(fault, message=mask(call.context.plugins, fault.message)).to_json()
-            for fault in left
+            replace(fault, message=call.plugins.mask(fault.message)).to_json() for fault in left
         ],
         "mentions": _mentions(call, converters),
     }
 
 
-def _notes(call: Call) -> Iterator[str]:
-    is_template, progress = call.plan.stored.is_template, call.context.progress
-    paths = [path for path in call.plan.walk(call.base) if is_note(path) and not is_template(path)]
+def _notes(call: WriteCall) -> Iterator[str]:
+    is_template = call.notes.is_template
+    paths = [path for path in call.notes.walk(call.base) if is_note(path) and not is_template(path)]
     for done, path in enumerate(paths, 1):
         yield path
-        if progress and (done % _PROGRESS_EVERY == 0 or done == len(paths)):
-            progress("converting", done, len(paths))
+        if done % _PROGRESS_EVERY == 0 or done == len(paths):
+            call.report_progress("converting", done, len(paths))
 
 
 class _Planner:
-    def __init__(self, call: Call, converters: Sequence[Converter]) -> None:
+    def __init__(self, call: WriteCall, converters: Sequence[Converter]) -> None:
         self._call, self._converters = call, converters
-        # The paths that moves will take, laid over the vault before anything has moved.
-        taken = Plan(call.plan.below)
-        self._taken = Call(call.context, call.pack, call.operation, taken, call.base)
+        # Until the notes move, an empty file in the plan holds each path that one will take.
+        self._reserved: list[str] = []
         self.counts = {converter.surface.name: 0 for converter in converters}
 
     def plan_note(self, path: str) -> str | None:
         """Plan all of a note's edits, or raise and plan none. If it changes: its path to be."""
         relative = self._call.relative(path)
         reaching = [each for each in self._converters if each.reaches(relative)]
-        note = original = self._call.plan.note(path) if reaching else None
+        note = original = self._call.notes.note(path) if reaching else None
         if note is None or original is None:
             return None
         changers, targets = [], {}
@@ -176,29 +164,35 @@ class _Planner:
             self.counts[surface.name] += 1
         return destination
 
+    def release_paths(self) -> None:
+        """Make way for the moves."""
+        while self._reserved:
+            self._call.plan.remove(self._reserved.pop())
+
     def _is_read_only(self, path: str) -> bool:
         """The commit would find out too late, and fail for all the notes."""
         try:
-            return not (self._call.site.root / path).stat().st_mode & stat.S_IWUSR
+            return not (self._call.place.root / path).stat().st_mode & stat.S_IWUSR
         except OSError:
             return False
 
     def _reserve(self, path: str, target: str, converter: Converter) -> str:
-        taken, surface = self._taken, converter.surface
-        located = taken.locate(target)
+        call, surface = self._call, converter.surface
+        located = call.locate(target)
         if located == path:
             return path
         if surface.idempotency == "suffix":
-            located = free_path(taken, located, surface.suffix)
-        if taken.plan.kind_of(located):
+            located = call.notes.free_path(located, surface.suffix)
+        if call.notes.kind_of(located):
             raise CollisionError(f"its new path, {located}, is another note's")
-        if taken.plan.stored.is_template(located):
+        if call.notes.is_template(located):
             raise ProtectedError(f"its new path, {located}, is in a template folder")
-        taken.plan.put_bytes(located, b"")
+        call.plan.put_bytes(located, b"")
+        self._reserved.append(located)
         return located
 
 
-def _mentions(call: Call, converters: Sequence[Converter]) -> list[dict[str, Any]]:
+def _mentions(call: WriteCall, converters: Sequence[Converter]) -> list[dict[str, Any]]:
     keys = {old for each in converters for old in each.migration.renames}
     folders = {
         folder
@@ -206,9 +200,6 @@ def _mentions(call: Call, converters: Sequence[Converter]) -> list[dict[str, Any
         for folder in map(fixed_folder, each.migration.old_paths)
         if folder and not any(path.startswith(f"{folder}/") for path in each.surface.paths)
     }
-    return [asdict(each) for each in find_mentions(call.plan.below, sorted(keys), sorted(folders))]
-
-
-@hookimpl
-def notewright_handlers() -> Mapping[str, Any]:
-    return {"migration.plan": plan_migration}
+    return [
+        asdict(each) for each in find_mentions(call.notes.before, sorted(keys), sorted(folders))
+    ]

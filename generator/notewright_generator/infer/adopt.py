@@ -10,14 +10,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from notewright._engine.engine import Engine
-from notewright._engine.settings import Project
-from notewright._rules.governance import Governor
-from notewright._rules.masking import mask
-from notewright._storage.view import StoredView
 from notewright.errors import Fault, NotFoundError
+from notewright.host import Host, Project
 from notewright.model import Pack, Surface, claims
-from notewright.results import ReadResult
+from notewright.plugin import Governor
+from notewright.results import Notice, ReadResult
 from notewright_generator.infer.drafts import Draft, Drafter
 from notewright_generator.infer.kinds import can_be_named
 from notewright_generator.infer.schema_files import SCHEMA_FOLDER, read_schema_files
@@ -31,11 +28,11 @@ _DECLARES = re.compile(r"^(?:surface|base): *[\"']?(\w+)", re.MULTILINE)
 
 
 def adopt(
-    engine: Engine, project: Project, pack: str, folders: Sequence[str], by: str | None
+    host: Host, project: Project, pack: str, folders: Sequence[str], by: str | None
 ) -> ReadResult[dict[str, Any]]:
-    site, base = engine.place()
-    view = StoredView(site.backend)
-    survey = survey_vault(view, folders or [base], engine.progress)
+    with host.looking() as call:
+        base = call.base
+        survey = survey_vault(call.notes.stored, folders or [base], call.report_progress)
     schemas = read_schema_files(survey)
     drafts = Drafter(survey, schemas, by).drafts(with_empty=not (folders or base))
     if not drafts:
@@ -49,7 +46,7 @@ def adopt(
     protected = [SCHEMA_FOLDER.partition("/")[0]] if schemas else []
     texts = {draft.name: surface_text(draft, header) for draft in drafts}
     texts["pack"] = pack_text(pack, header, protected)
-    checked = _loaded(engine, pack, texts)
+    checked = _loaded(host, pack, texts)
     kept = _save(folder, texts)
     misfits, unclaimed = _fit(survey, checked, drafts)
     data = {
@@ -67,7 +64,7 @@ def adopt(
             for draft in drafts
         ],
         "misfits": [
-            replace(fault, message=mask(engine.plugins, fault.message)).to_json()
+            replace(fault, message=host.plugins.mask(fault.message)).to_json()
             for fault in sorted([*survey.unreadable, *misfits], key=lambda f: f.path or "")
         ],
         "unclaimed": unclaimed,
@@ -75,11 +72,11 @@ def adopt(
     return ReadResult(data, tuple(_warnings(base, unclaimed, survey)))
 
 
-def _loaded(engine: Engine, name: str, texts: Mapping[str, str]) -> Pack:
+def _loaded(host: Host, name: str, texts: Mapping[str, str]) -> Pack:
     """The drafts as `generate` will read them, before any is saved."""
     with tempfile.TemporaryDirectory() as scratch:
         _save(Path(scratch, name), texts)
-        (spec,) = load_packs(Path(scratch), engine.plugins)
+        (spec,) = load_packs(Path(scratch), host.plugins)
     return Pack(catalog_of(spec))
 
 
@@ -111,9 +108,11 @@ def _fit(survey: Survey, pack: Pack, drafts: Sequence[Draft]) -> tuple[list[Faul
     return list(faults), [note.path for note in survey.notes if note.path not in claimed]
 
 
-def _warnings(base: str, unclaimed: Sequence[str], survey: Survey) -> Iterator[str]:
+def _warnings(base: str, unclaimed: Sequence[str], survey: Survey) -> Iterator[Notice]:
     if base:
-        yield f"the paths start at the vault's root: use that as the vault, not {base}"
+        yield Notice(
+            "vault", f"the paths start at the vault's root: use that as the vault, not {base}"
+        )
     for folder in sorted({folder_of(note) for note in survey.notes} if unclaimed else ()):
         if not can_be_named(folder):
-            yield f"{folder} was passed over: its name is not legal on every system"
+            yield Notice("name", f"{folder} was passed over: its name is not legal on every system")

@@ -15,6 +15,7 @@ from notewright.model import (
     JsonObject,
     Slot,
     as_list,
+    flag_of,
     folder_of,
     loosely,
     name_of,
@@ -37,7 +38,6 @@ from notewright_generator.infer.survey import DATE_PLACEHOLDER, Survey, Template
 from notewright_generator.infer.words import plural, singular_name
 from notewright_generator.spec.naming import argument_name, class_name
 from notewright_generator.spec.path_dates import name_fault_of, reading_fault
-from notewright_plugins.cli.operations import flag_of
 
 _MOST_FIELDS = 80
 # A property that a smaller share of a kind's notes has gets no field.

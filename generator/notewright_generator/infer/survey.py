@@ -8,11 +8,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from notewright._storage.cloud import stubbed_files
-from notewright._storage.view import StoredView
 from notewright.errors import Fault, NotewrightError, NotFoundError
 from notewright.markdown import Note
 from notewright.model import is_blank, is_note
+from notewright.plugin import Notes
 
 _PLACEHOLDER = re.compile(r"\{\{([^{}\n]*)\}\}|<%(?:(?!%>|<%)[^\n])*+%>")
 _TEMPLATE_FOLDER = re.compile(r"(?:^|/)[\W\d_]{0,8}templates/", re.IGNORECASE)
@@ -39,7 +38,7 @@ class Template:
 class Survey:
     """Each of `notes` is cut off after its frontmatter."""
 
-    view: StoredView
+    view: Notes
     notes: list[Note] = field(default_factory=list)
     templates: list[Template] = field(default_factory=list)
     unreadable: list[Fault] = field(default_factory=list)
@@ -60,12 +59,12 @@ def usual_keys(notes: Sequence[Note]) -> set[str]:
 
 
 def survey_vault(
-    view: StoredView, folders: Sequence[str], progress: Callable[[str, int, int], None] | None
+    view: Notes, folders: Sequence[str], progress: Callable[[str, int, int], None] | None
 ) -> Survey:
     """Of the notes under `folders`, or of all. Templates are taken from the whole vault."""
     survey = Survey(view)
     starts = tuple(f"{_existing(view, folder)}/".lstrip("/") for folder in folders) or ("",)
-    everything = [path for path in view.walk() + stubbed_files(view) if is_note(path)]
+    everything = [path for path in view.walk() + view.stubbed() if is_note(path)]
     templates = {path for path in everything if _is_template(view, path)}
     paths = [path for path in everything if path in templates or path.startswith(starts)]
     for done, (path, data) in enumerate(view.read_many(paths), 1):
@@ -88,7 +87,7 @@ def survey_vault(
     return survey
 
 
-def _existing(view: StoredView, folder: str) -> str:
+def _existing(view: Notes, folder: str) -> str:
     located = view.locate(folder)
     if located and view.kind_of(located) != "folder":
         raise NotFoundError(
@@ -97,7 +96,7 @@ def _existing(view: StoredView, folder: str) -> str:
     return located
 
 
-def _is_template(view: StoredView, path: str) -> bool:
+def _is_template(view: Notes, path: str) -> bool:
     """Where the settings name no template folder, one is known by its name."""
     return view.is_template(path) if view.template_folders else bool(_TEMPLATE_FOLDER.search(path))
 

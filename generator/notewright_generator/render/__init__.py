@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from notewright._engine.provenance import MANIFEST, records_of_specs
+from notewright.host import MANIFEST, records_of_specs
 from notewright.model import CATALOG_FILE
 from notewright.plugin import Plugins
 from notewright_generator.render.catalog import render_catalog, render_schemas
@@ -16,6 +16,7 @@ from notewright_generator.render.reference import reference_of
 from notewright_generator.render.skill import render_skill
 from notewright_generator.render.templating import fill
 from notewright_generator.render.text import NOTICE, json_text
+from notewright_generator.spec.own_code import OwnCode
 from notewright_generator.spec.packs import PackSpec, load_packs
 from notewright_generator.spec.shape import language_schema
 
@@ -23,13 +24,15 @@ from notewright_generator.spec.shape import language_schema
 SPEC_SCHEMA = "spec.schema.json"
 
 
-def generate(spec_folder: Path, package: str) -> dict[str, str]:
+def generate(
+    spec_folder: Path, package: str, plugins: Plugins | None = None, own_code: OwnCode | None = None
+) -> dict[str, str]:
     """Every generated file, by its path under the output folder. Raises `spec` for a bad spec."""
-    plugins = Plugins()
-    files = {SPEC_SCHEMA: json_text({"$comment": NOTICE, **language_schema()})}
+    plugins = plugins or Plugins()
+    files = {SPEC_SCHEMA: json_text({"$comment": NOTICE, **language_schema(plugins)})}
     # Before the specs are loaded, so that one saved in between makes the packs stale.
     records = records_of_specs(spec_folder)
-    for pack in load_packs(spec_folder, plugins):
+    for pack in load_packs(spec_folder, plugins, own_code or OwnCode()):
         pack_files = _pack_files(pack, package, plugins)
         manifest = [f"# {NOTICE}", *sorted(pack_files), *records.get(pack.name, ())]
         pack_files[MANIFEST] = "\n".join(manifest) + "\n"

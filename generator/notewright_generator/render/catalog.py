@@ -18,7 +18,7 @@ def catalog_of(pack: PackSpec) -> JsonObject:
     for key, value in pack.settings.items():
         if value:
             catalog[key] = _as_json(value)
-    catalog["surfaces"] = _as_json(pack.surfaces)
+    catalog["surfaces"] = [_entry_of(surface) for surface in pack.surfaces]
     catalog["operations"] = _as_json(list(pack.operations.values()))
     return catalog
 
@@ -34,6 +34,13 @@ def render_schemas(pack: PackSpec) -> dict[str, str]:
     for surface in pack.surfaces:
         files[f"schemas/{surface.name}.json"] = json_text(_frontmatter_schema(surface))
     return files
+
+
+def _entry_of(surface: Surface) -> JsonObject:
+    """A feature's key stands among the surface's own, as it does in a spec."""
+    entry: JsonObject = _as_json(surface)
+    features = entry.pop("features", {})
+    return {**entry, **features}
 
 
 def _frontmatter_schema(surface: Surface) -> JsonObject:

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from notewright.model import Field, Operation, Surface
+from notewright.model import Field, Operation, Surface, flag_of
 from notewright_generator.render.describe import code_list, describe_input, describe_type
 from notewright_generator.render.text import code, json_line
 from notewright_generator.spec.packs import PackSpec
-from notewright_plugins.cli.operations import flag_of
 
 #: The policies under which a second write changes a note's properties.
 MERGING_POLICIES = ("append", "merge", "replace")

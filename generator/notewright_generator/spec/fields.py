@@ -12,6 +12,7 @@ from notewright.model import (
     JsonObject,
     Schema,
     Use,
+    flag_of,
     schema_faults,
     slots_of,
     tidy,
@@ -21,7 +22,6 @@ from notewright.model import (
 from notewright_generator.spec.load import At
 from notewright_generator.spec.naming import argument_name
 from notewright_generator.spec.scope import Scope
-from notewright_plugins.cli.operations import flag_of
 
 STORAGE_KEYWORDS = (
     "key",
@@ -210,10 +210,11 @@ def _check_needs(declared: Declared, field: Field) -> None:
 
 
 def _merge_rule(scope: Scope, name: str, declared: Declared, schema: Schema) -> Use:
-    use = scope.use(declared["merge"], "merge_rules")
+    use = scope.use(declared["merge"], "merge rule")
     if use is None:
         return Use("replace")
-    suits = scope.plugins.merge_rule(use.name).types
+    rule = scope.loaded(use.name, scope.plugins.merge_rule)
+    suits = rule.types if rule else ()
     if suits and "type" in schema and not set(types_of(schema)) <= set(suits):
         declared["merge"].fault(
             f"{use.name} cannot merge {name} (it needs type: {' or '.join(suits)})"

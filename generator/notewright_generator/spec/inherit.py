@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from notewright.errors import suggestion
 from notewright_generator.spec.fields import Declared
 from notewright_generator.spec.load import At
+from notewright_generator.spec.shape import surface_keys
 
 _ACCUMULATED = (
     "required",
@@ -16,7 +17,6 @@ _ACCUMULATED = (
     "guidance",
     "grants",
     "migrations",
-    "listed_in",
 )
 _NOT_INHERITED = ("surface", "base", "write", "examples")
 _DEFAULTS = ("default", "default_from")
@@ -36,6 +36,8 @@ class Flat:
         default_factory=lambda: {"match": {}, "body": {}, "sample": {}}
     )
     fields: dict[str, Declared] = field(default_factory=dict)
+    #: The values of each feature's key, from the furthest parent on.
+    features: dict[str, list[At]] = field(default_factory=dict)
     is_whole: bool = True
 
     def __getitem__(self, key: str) -> At:
@@ -74,7 +76,9 @@ def _chain(document: At, by_name: Mapping[str, At]) -> list[At]:
 
 def _lay(flat: Flat, layer: At) -> None:
     for key, at in layer.members().items():
-        if key in _ACCUMULATED:
+        if key not in surface_keys():
+            flat.features.setdefault(key, []).append(at)
+        elif key in _ACCUMULATED:
             flat.lists[key] += at
         elif key == "body" and isinstance(at.value, str):
             flat.maps[key]["template"] = at

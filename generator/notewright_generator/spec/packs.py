@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import keyword
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +19,12 @@ from notewright_generator.spec.load import At, SpecFile, load_file, shown_path
 from notewright_generator.spec.migrations import Migration, resolve_migration
 from notewright_generator.spec.naming import PACK_NAME, TAKEN_OPERATIONS, class_name
 from notewright_generator.spec.operations import resolve_operation
+from notewright_generator.spec.own_code import OwnCode
 from notewright_generator.spec.scope import Scope, check_inside_vault
 from notewright_generator.spec.shape import SPEC_FORMAT, check_shape, kind_of
 from notewright_generator.spec.surfaces import resolve_surface
+
+_NO_PROJECT = OwnCode()
 
 
 @dataclass
@@ -41,7 +45,7 @@ class PackSpec:
         return [operation for operation in self.operations.values() if not operation.internal]
 
 
-def load_packs(folder: Path, plugins: Plugins) -> list[PackSpec]:
+def load_packs(folder: Path, plugins: Plugins, own_code: OwnCode = _NO_PROJECT) -> list[PackSpec]:
     if not folder.is_dir():
         raise ConfigError(
             f"there is no spec folder {shown_path(folder)}", hint="`notewright init` makes one."
@@ -51,7 +55,7 @@ def load_packs(folder: Path, plugins: Plugins) -> list[PackSpec]:
         message = f"a spec belongs in a pack's folder (move it to {folder.name}/<pack>/)"
         faults.append(Fault("spec", message, path=shown_path(stray), line=1, column=1))
     packs = [
-        _load_pack(each, plugins, faults)
+        _load_pack(each, plugins, own_code, faults)
         for each in sorted(folder.iterdir())
         if each.is_dir() and not each.name.startswith(".") and _spec_files(each, "**/")
     ]
@@ -65,7 +69,7 @@ def _spec_files(folder: Path, depth: str = "") -> list[Path]:
     return sorted((path for path in found if not path.name.startswith(".")), key=Path.as_posix)
 
 
-def _load_pack(folder: Path, plugins: Plugins, faults: list[Fault]) -> PackSpec:
+def _load_pack(folder: Path, plugins: Plugins, own_code: OwnCode, faults: list[Fault]) -> PackSpec:
     files = _spec_files(folder, "**/")
     header = At(None, SpecFile(shown_path(files[0]), "", None, faults))
     documents: dict[str, list[At]] = {"surface": [], "base": [], "operation": []}
@@ -83,17 +87,18 @@ def _load_pack(folder: Path, plugins: Plugins, faults: list[Fault]) -> PackSpec:
                 f"format {found} is newer than this notewright's {SPEC_FORMAT} (upgrade it)"
             )
             return PackSpec(folder.name, {})
-        check_shape(document, kind)
+        check_shape(document, kind, plugins)
         if kind == "pack":
             header = document
         else:
             documents[kind].append(document)
-    pack = PackSpec(folder.name, _settings(header, folder.name, Scope(plugins)))
+    pack = PackSpec(folder.name, _settings(header, folder.name, Scope(plugins, own_code)))
+    new_scope = partial(Scope, plugins, own_code, pack.settings["vocabularies"])
     parents = _by_name([*documents["base"], *documents["surface"]])
     flats = [flatten(document, parents) for document in documents["surface"]]
     for document in documents["base"]:
         flatten(document, parents)
-    _resolve_all(pack, [flat for flat in flats if flat.is_whole], documents["operation"], plugins)
+    _resolve_all(pack, [flat for flat in flats if flat.is_whole], documents["operation"], new_scope)
     pack.sample_vault = resolve_case(header["sample_vault"], "", None, pack.operations)
     return pack
 
@@ -108,12 +113,11 @@ def _by_name(documents: Sequence[At]) -> dict[str, At]:
 
 
 def _resolve_all(
-    pack: PackSpec, flats: Sequence[Flat], handled: Sequence[At], plugins: Plugins
+    pack: PackSpec, flats: Sequence[Flat], handled: Sequence[At], new_scope: Callable[[], Scope]
 ) -> None:
-    vocabularies = pack.settings["vocabularies"]
     owners: list[tuple[At, str]] = []
     for flat in flats:
-        scope = Scope(plugins, vocabularies)
+        scope = new_scope()
         surface, operations = resolve_surface(flat, scope)
         if any(other.name == surface.name for other in pack.surfaces):
             continue
@@ -126,7 +130,7 @@ def _resolve_all(
             _add_operation(pack, operation, flat["write" if flat["write"].value else "surface"])
         owners.append((flat.document, operations[0].name))
     for document in handled:
-        operation = resolve_operation(document, Scope(plugins, vocabularies))
+        operation = resolve_operation(document, new_scope())
         _add_operation(pack, operation, document["operation"])
         owners.append((document, operation.name))
     for document, own in owners:
@@ -171,7 +175,9 @@ def _settings(header: At, name: str, scope: Scope) -> dict[str, Any]:
     return {
         "description": " ".join((header["description"].value or f"The {name} pack.").split()),
         **{key: header[key].listed() for key in ("guidance", "marker", "protected")},
-        **{key: scope.handler(header[key]) for key in ("locate", "marker_check", "protected_by")},
+        "locate": scope.plugin_name(header["locate"], "vault finder"),
+        "marker_check": scope.plugin_name(header["marker_check"], "marker check"),
+        "protected_by": scope.plugin_name(header["protected_by"], "protection"),
         "vocabularies": {
             key: _vocabulary(at) for key, at in header["vocabularies"].members().items()
         },

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
-from typing import Any, Literal
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from typing import Any, Literal, TypeVar
 
 from notewright.errors import ConfigError, suggestion
 from notewright.model import (
@@ -16,9 +17,24 @@ from notewright.model import (
     has_tokens,
     parse_template,
 )
-from notewright.plugin import Plugins
+from notewright.plugin import Handler, Plugins, is_own_code
 from notewright_generator.spec.load import At
+from notewright_generator.spec.own_code import OwnCode
 from notewright_generator.spec.shape import check_against
+
+_Plugin = TypeVar("_Plugin")
+#: Each is a method of `Plugins`.
+Kind = Literal[
+    "handler",
+    "gate",
+    "merge rule",
+    "feature",
+    "lookup",
+    "vault finder",
+    "marker check",
+    "protection",
+    "presenter",
+]
 
 _CONTEXT: dict[str, Mapping[str, Any]] = {
     "today": {"type": "string", "format": "date"},
@@ -31,7 +47,10 @@ _CONTEXT: dict[str, Mapping[str, Any]] = {
 class Scope:
     """`names` maps each field's own name to its argument name, and `schemas` that to its schema."""
 
-    def __init__(self, plugins: Plugins, vocabularies: Iterable[str] = ()) -> None:
+    def __init__(
+        self, plugins: Plugins, own_code: OwnCode, vocabularies: Iterable[str] = ()
+    ) -> None:
+        self.own_code = own_code
         self.plugins, self.vocabularies = plugins, list(vocabularies)
         self.names: dict[str, str] = {}
         self.schemas: dict[str, Mapping[str, Any]] = {}
@@ -65,39 +84,69 @@ class Scope:
     def templates(self, at: At, user: str, extra: Iterable[str] = ()) -> list[str]:
         return [self.template(each, user, extra) for each in at]
 
-    def use(self, at: At, kind: Literal["gates", "merge_rules", "handlers"]) -> Use | None:
-        """The plugin that `at` names, with its options checked; or None, reported."""
+    def loaded(self, name: str, load: Callable[[str], _Plugin]) -> _Plugin | None:
+        """A plugin that `plugin_name` has passed. None for own code that cannot be run now."""
+        if not is_own_code(name):
+            return load(name)
+        # It may import helpers that are yet to be generated. A call reports what else is wrong.
+        with suppress(ConfigError):
+            return load(name) if self.own_code.may_run else None
+        return None
+
+    def plugin_name(self, at: At, kind: Kind, *, may_write: bool = True) -> str | None:
+        """The name that `at` gives, alone or as its one key. None, reported, if it does not fit."""
         if not at.value:
             return None
-        name = at.value if isinstance(at.value, str) else next(iter(at.value))
-        options = At({}, at.file, at.steps) if at[name].value is None else at[name]
+        name: str = at.value if isinstance(at.value, str) else next(iter(at.value))
+        problem = self.problem_of(name, kind, may_write=may_write)
+        if problem:
+            at.fault(problem, needle=name)
+        return None if problem else name
+
+    def problem_of(self, name: str, kind: Kind, *, may_write: bool = True) -> str | None:
+        """Why `name` cannot be used as a plugin of this kind, if it cannot."""
+        if is_own_code(name):
+            return self.own_code.problem(name, kind, may_write=may_write)
         try:
-            plugin = self.plugins.find(kind, name)
+            plugin = getattr(self.plugins, kind.replace(" ", "_"))(name)
         except ConfigError as error:
-            at.fault(error.message, needle=name)
+            return error.message
+        if isinstance(plugin, Handler) and plugin.writes and not may_write:
+            return f"{name} plans changes, and this operation has `writes: false`"
+        return None
+
+    def handler(self, at: At, *, may_write: bool) -> Use | None:
+        """An operation's handler, with whatever options the spec gives it."""
+        name = self.plugin_name(at, "handler", may_write=may_write)
+        return Use(name, at[name].value or {}) if name else None
+
+    def use(self, at: At, kind: Literal["gate", "merge rule"]) -> Use | None:
+        """The plugin that `at` names, with its options checked; or None, reported."""
+        name = self.plugin_name(at, kind)
+        if name is None:
             return None
-        schema = getattr(plugin, "options_schema", None)
-        if schema is None:
+        options = At({}, at.file, at.steps) if at[name].value is None else at[name]
+        plugin = (
+            self.loaded(name, self.plugins.gate)
+            if kind == "gate"
+            else self.loaded(name, self.plugins.merge_rule)
+        )
+        if plugin is None:
             return Use(name, options.value)
-        if not check_against(options, schema, f"option of {name}:"):
+        if not check_against(options, plugin.options_schema, f"option of {name}:"):
             return None
-        declared = schema.get("properties", {})
-        resolved = {
-            key: self.field(option, f"{name}'s {key}")
-            if declared.get(key, {}).get("format") == "field" and self.schemas
-            else option.value
-            for key, option in options.members().items()
-        }
-        return Use(name, resolved)
+        declared = plugin.options_schema.get("properties", {})
+        resolved = dict(options.value)
+        for key, option in options.members().items():
+            if declared.get(key, {}).get("format") == "field" and self.schemas:
+                resolved[key] = self.field(option, f"{name}'s {key}")
+        # What is generated must not depend on whether own code could be run.
+        return Use(name, options.value if is_own_code(name) else resolved)
 
     def gates(self, named: Iterable[At]) -> list[Use]:
         """A gate that is named again takes the later options."""
-        uses = filter(None, (self.use(at, "gates") for at in named))
+        uses = filter(None, (self.use(at, "gate") for at in named))
         return list({use.name: use for use in uses}.values())
-
-    def handler(self, at: At) -> str | None:
-        use = self.use(at, "handlers")
-        return use.name if use else None
 
     def _slot(self, at: At, user: str, slot: Slot, extra: Iterable[str]) -> Slot:
         dotted = ".".join((slot.name, *slot.members))

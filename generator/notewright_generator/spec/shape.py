@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from copy import deepcopy
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from notewright.errors import nearest
-from notewright.model import located_faults
+from notewright.errors import ConfigError, nearest
+from notewright.model import Schema, located_faults
+from notewright.plugin import Plugins, entry_points
 from notewright_generator.spec.load import At
 from notewright_generator.spec.yaml_reader import read_yaml
 
@@ -34,7 +37,7 @@ def _schema_file(name: str) -> dict[str, Any]:
 
 
 @cache
-def language_schema() -> dict[str, Any]:
+def _language() -> dict[str, Any]:
     schema = _schema_file("spec.schema.yaml")
     parts = schema["$defs"]
     parts["surface"]["properties"]["migrations"] = _schema_file("migrations.schema.yaml")
@@ -44,9 +47,35 @@ def language_schema() -> dict[str, Any]:
     return schema
 
 
+def surface_keys() -> Collection[str]:
+    """The language's own. Any other key of a surface is a feature's."""
+    keys: Collection[str] = _language()["$defs"]["surface"]["properties"].keys()
+    return keys
+
+
+def language_schema(plugins: Plugins) -> dict[str, Any]:
+    """For editors. It has the built-in features alone, so that it is the same on every machine."""
+    schema = deepcopy(_language())
+    for name, module in sorted(entry_points("features").items()):
+        if module.startswith("notewright_plugins."):
+            schema["$defs"]["surface"]["properties"][name] = plugins.feature(name).options_schema
+    return schema
+
+
+def _feature_schemas(document: At, plugins: Plugins) -> dict[str, Schema]:
+    """Of every installed feature, though only those that `document` uses are loaded."""
+    schemas: dict[str, Schema] = {}
+    for name in entry_points("features"):
+        schemas[name] = {}
+        if name in document.members():
+            with suppress(ConfigError):  # reported when the surface is resolved
+                schemas[name] = plugins.feature(name).options_schema
+    return schemas
+
+
 @cache
 def _schema_of(kind: str) -> dict[str, Any]:
-    parts = language_schema()["$defs"]
+    parts = _language()["$defs"]
     return {**parts["surface" if kind == "base" else kind], "$defs": parts}
 
 
@@ -70,9 +99,14 @@ def kind_of(document: At, file_name: str) -> str | None:
     return None
 
 
-def check_shape(document: At, kind: str) -> None:
-    if document.value is not None:
-        check_against(document, _schema_of(kind), "key")
+def check_shape(document: At, kind: str, plugins: Plugins) -> None:
+    if document.value is None:
+        return
+    schema = _schema_of(kind)
+    if kind in ("surface", "base"):
+        keys = _feature_schemas(document, plugins) | schema["properties"]
+        schema = {**schema, "properties": keys}
+    check_against(document, schema, "key")
 
 
 def check_against(at: At, schema: Mapping[str, Any], noun: str) -> bool:

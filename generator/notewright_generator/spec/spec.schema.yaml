@@ -82,13 +82,15 @@ $defs:
         properties:
           given: {$ref: '#/$defs/notes'}
           before: {$ref: '#/$defs/calls'}
-      locate: {type: string, description: A handler that finds this pack's folder when none is given.}
-      marker_check: {type: string, description: A handler that confirms a marker.}
-      protected_by: {type: string, description: A handler that protects further paths.}
+      locate: {type: string, description: A function that finds this pack's folder when none is given.}
+      marker_check: {type: string, description: A function that confirms a marker.}
+      protected_by: {type: string, description: A function that protects further paths.}
 
+  # Each installed feature adds its key. One with a colon is a feature of the project's own code.
   surface:
     type: object
     additionalProperties: false
+    patternProperties: {':': true}
     properties:
       surface: {$ref: '#/$defs/name', description: The name of this kind of note.}
       base: {$ref: '#/$defs/name', description: The name of a fragment that only others extend.}
@@ -131,45 +133,6 @@ $defs:
           description: {type: string}
           required: {type: boolean}
       gates: {$ref: '#/$defs/gates'}
-      listed_in:
-        description: Sections of other notes that keep a line for each note of this surface.
-        type: array
-        items:
-          type: object
-          additionalProperties: false
-          required: [note, heading]
-          properties:
-            note: {type: string, description: The template of the listing note's path.}
-            heading: {$ref: '#/$defs/templates', description: 'Of several, the first that the note has; else the first is added.'}
-            entry: {type: string, description: 'One list item with {link}; "- {link}" by default.'}
-            link_text: {type: string, description: 'The template of what {link} shows, such as "{headline}".'}
-            full_path: {type: boolean, description: 'Whether {link} gives the path even if the name is enough for now.'}
-            clip: {type: integer, minimum: 10, description: The most characters of a field that an entry shows.}
-            newest_first: {type: boolean}
-            if_missing: {enum: [create, error, skip], description: When there is no listing note; error by default.}
-            hint: {type: string, description: How to get a missing listing note.}
-            find: {type: string, description: A handler that finds the listing note where a template cannot.}
-            keep: {type: integer, minimum: 1, description: The most entries that stay in the section.}
-            budget: {type: integer, minimum: 1, description: The most tokens that entries may bring the listing note to.}
-            overflow: {type: string, description: The template of the path of the note that takes the oldest entries.}
-      supersede:
-        description: How a new note retires an older one, even an immutable one.
-        type: object
-        additionalProperties: false
-        required: [by, set]
-        properties:
-          by: {type: string, description: The field that names the older note. It is stored as a link.}
-          set:
-            description: The fields that change in the older note. "{link}" is a link to the new one.
-            type: object
-            minProperties: 1
-            additionalProperties: {type: [string, number, boolean]}
-          tags: {type: object, additionalProperties: {type: string}, description: 'Tags of the older note, each with its replacement.'}
-      identified_by: {$ref: '#/$defs/texts', description: 'The path fields that make two notes the same, whatever the others are.'}
-      found_by:
-        description: Fields, each with a handler that finds its value when the caller gives none.
-        type: object
-        additionalProperties: {type: string}
       immutable: {type: boolean, description: No operation may change or move a note once it exists.}
       preview_first:
         description: Whether a write only previews unless told to execute; or the modes that do.
@@ -180,7 +143,7 @@ $defs:
         type: [string, boolean]
         pattern: '^[a-z][a-z0-9_]*$'
       grants: {$ref: '#/$defs/texts', description: Protected globs that the write may change.}
-      terminal: {type: string, description: A handler that words the result for a person.}
+      terminal: {type: string, description: A presenter that words the result for a person.}
       guidance: {$ref: '#/$defs/guidance'}
       sample: {type: object, description: "Input for conformance tests, where it cannot be made up."}
       examples: {$ref: '#/$defs/examples'}
@@ -193,7 +156,7 @@ $defs:
     properties:
       operation: {$ref: '#/$defs/name'}
       description: {type: string}
-      handler: {$ref: '#/$defs/use', description: "The code that plans it, which a plugin registers."}
+      handler: {$ref: '#/$defs/use', description: "Its function, as module:function or by the name that a plugin gives it."}
       input: {type: object, additionalProperties: {$ref: '#/$defs/field'}}
       required: {$ref: '#/$defs/texts'}
       output: {$ref: '#/$defs/schema', description: The schema of the result's data.}
@@ -206,7 +169,7 @@ $defs:
         type: array
         items: {enum: [atomic, conditional, exact, hidden, move, remove, stat]}
       vault_optional: {type: boolean, description: It can answer where there is no vault.}
-      terminal: {type: string, description: A handler that words the result for a person.}
+      terminal: {type: string, description: A presenter that words the result for a person.}
       guidance: {$ref: '#/$defs/guidance'}
       examples: {$ref: '#/$defs/examples'}
 

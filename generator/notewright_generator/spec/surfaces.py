@@ -17,13 +17,13 @@ from notewright.model import (
     slots_of,
     types_of,
 )
+from notewright_generator.spec.features import Features
 from notewright_generator.spec.fields import checked_value, declare, resolve_fields
 from notewright_generator.spec.inherit import Flat
 from notewright_generator.spec.load import At
 from notewright_generator.spec.naming import RESERVED_FIELDS, argument_name
 from notewright_generator.spec.path_dates import check_dates_read_back, name_fault_of
 from notewright_generator.spec.scope import Scope, check_inside_vault
-from notewright_generator.spec.upkeep import with_upkeep
 
 ON_SECOND_WRITE = {
     "append": "the text is appended to an existing note",
@@ -73,6 +73,7 @@ def resolve_surface(flat: Flat, scope: Scope) -> tuple[Surface, list[Operation]]
         check_dates_read_back(at, path, fields)
     in_paths = {slot.name for path in paths for slot in slots_of(path)}
     read_back = [field for field in fields if field.stored or field.name in in_paths]
+    features = Features(flat, scope, _path)
     surface = Surface(
         name=name,
         description=" ".join(
@@ -88,14 +89,15 @@ def resolve_surface(flat: Flat, scope: Scope) -> tuple[Surface, list[Operation]]
         idempotency=flat["idempotency"].value or "error",
         suffix=flat["suffix"].value or "-{n}",
         match=match,
-        body=_body(flat, scope),
+        body=_body(flat, scope, features),
         gates=scope.gates(flat.lists["gates"]),
         immutable=bool(flat["immutable"].value),
         guidance=[at.value for at in flat.lists["guidance"]],
     )
-    surface = with_upkeep(surface, flat, scope, lambda at: _path(at, scope))
+    surface = replace(surface, features=features.options(surface))
     _check_consistency(flat, surface, in_paths)
-    return surface, [_write(flat, scope, surface), _read(surface), _list(surface)]
+    write = _write(flat, scope, surface, features.supplied_fields(surface))
+    return surface, [write, _read(surface), _list(surface)]
 
 
 def _path(at: At, scope: Scope) -> str:
@@ -131,9 +133,9 @@ def _matched(field: Field, flat: Flat) -> Field:
     return replace(field, default=checked_value(at, field.schema, field.key))
 
 
-def _body(flat: Flat, scope: Scope) -> Body:
+def _body(flat: Flat, scope: Scope, features: Features) -> Body:
     settings = flat.maps["body"]
-    extra = ["body", "previous", *["listed_in"] * bool(flat.lists["listed_in"])]
+    extra = ["body", "previous", *features.template_names]
     texts = {
         key: scope.template(settings[key], f"the body's {key}", extra)
         for key in ("template", "entry", "heading", "start_from")
@@ -179,7 +181,7 @@ def is_required_input(field: Field) -> bool:
     return field.required and field.is_argument and not has_value
 
 
-def _write(flat: Flat, scope: Scope, surface: Surface) -> Operation:
+def _write(flat: Flat, scope: Scope, surface: Surface, supplied: set[str]) -> Operation:
     body = {key: at.value for key, at in flat.maps["body"].items()}
     inputs = {field.name: field.schema for field in surface.fields if field.is_argument}
     inputs[surface.body.argument] = {
@@ -189,7 +191,7 @@ def _write(flat: Flat, scope: Scope, surface: Surface) -> Operation:
     required = [
         field.name
         for field in surface.fields
-        if is_required_input(field) and field.name not in surface.found_by
+        if is_required_input(field) and field.name not in supplied
     ]
     for at in flat.lists["required_input"]:
         if (name := scope.field(at, "required_input")) and name not in inputs:
@@ -225,7 +227,7 @@ def _write(flat: Flat, scope: Scope, surface: Surface) -> Operation:
         preview_first=flat["preview_first"].value or False,
         grants=[at.value for at in flat.lists["grants"]],
         internal=named is False,
-        terminal=scope.handler(flat["terminal"]),
+        terminal=scope.plugin_name(flat["terminal"], "presenter"),
     )
 
 

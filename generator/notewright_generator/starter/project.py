@@ -11,6 +11,7 @@ from pathlib import Path
 import jinja2
 
 from notewright.errors import CollisionError, Fault, NotFoundError, suggestion
+from notewright.results import Notice
 from notewright_generator.starter.source import Source, installed_source
 
 # What a project is better off with, but may well have already.
@@ -23,7 +24,7 @@ _TEMPLATES = jinja2.Environment(
 )
 
 
-def start_project(folder: Path, copied_pack: str | None = None) -> list[str]:
+def start_project(folder: Path, copied_pack: str | None = None) -> list[Notice]:
     """Write a project into `folder`, with a copy of a built-in pack's specs if one is named.
 
     Returns warnings. Raises `collision`, having written nothing, if a file is in the way.
@@ -32,11 +33,14 @@ def start_project(folder: Path, copied_pack: str | None = None) -> list[str]:
     files = _starter_files(_project_name(folder), source)
     if copied_pack:
         files |= _copy_of(copied_pack)
-    warnings = [f"kept your {path}" for path in _write_new(folder, files)]
+    warnings = [Notice("exists", f"kept your {path}") for path in _write_new(folder, files)]
     if not source.is_portable:
         warnings.append(
-            "CI and other machines cannot install notewright from where this copy came: "
-            "see FILL IN in pyproject.toml"
+            Notice(
+                "unpinned",
+                "CI and other machines cannot install notewright from where this copy came: "
+                "see FILL IN in pyproject.toml",
+            )
         )
     return warnings
 

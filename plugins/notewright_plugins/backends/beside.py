@@ -6,12 +6,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from notewright._engine.settings_file import expand
-from notewright._storage.apply import describe_drift
 from notewright.errors import ConfigError, ConflictError, Fault, NotewrightError
+from notewright.host import expand
 from notewright.markdown import fold
 from notewright.model import schema_faults
-from notewright.plugin import Backend, Entry, Stat
+from notewright.plugin import Backend, Entry, Stat, describe_drift
 from notewright_plugins.backends.file import FileBackend
 from notewright_plugins.backends.outcome import Outcomes, is_listed
 

@@ -6,11 +6,10 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import click
 
-from notewright._rules.masking import mask_error
 from notewright.errors import BackendError, Fault, NotewrightError, ValidationError, suggestion
 from notewright.plugin import Plugins, entry_points
 from notewright_plugins.cli import output
@@ -31,12 +30,12 @@ fish_source, to that shell's file):
 class _Packs(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         with suppress(NotewrightError):
-            return Session.of(ctx).engine.packs.names
+            return list(Session.of(ctx).host.packs)
         return sorted(entry_points("packs"))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        packs = Session.of(ctx).engine.packs
-        if cmd_name in packs.names:
+        packs = Session.of(ctx).host.packs
+        if cmd_name in packs:
             return PackGroup(packs[cmd_name])
         if not ctx.resilient_parsing:
             close = suggestion(cmd_name, self.list_commands(ctx))
@@ -58,8 +57,11 @@ class _Root(_Packs):
 
             return COMMANDS[cmd_name]
         if cmd_name in entry_points("commands"):
-            command: click.Command = Plugins().find("commands", cmd_name)
-            return command
+            return cast("click.Command", Plugins().command(cmd_name))
+        if cmd_name == "trust" and not _is_for_pack(Session.of(ctx), cmd_name):
+            from notewright_plugins.cli.commands.trust import trust
+
+            return trust
         return super().get_command(ctx, cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -75,8 +77,19 @@ class _Root(_Packs):
         return command.get_short_help_str(limit=66) if command else ""
 
 
+def _is_for_pack(session: Session, name: str) -> bool:
+    """Whether the words are for a user's pack that had this name before our command did."""
+    with suppress(NotewrightError):
+        if name in session.host.packs:
+            own_words = {"--help", *session.host.packs[name].operations}
+            return any(
+                word in own_words or word.replace("-", "_") in own_words for word in session.words
+            )
+    return False
+
+
 def _commands() -> list[str]:
-    return sorted(("run", *_OWN_COMMANDS, *entry_points("commands")))
+    return sorted({"run", "trust", *_OWN_COMMANDS, *entry_points("commands")})
 
 
 def root_command() -> click.Command:
@@ -113,7 +126,7 @@ def _usage(session: Session, error: click.UsageError, words: Sequence[str]) -> i
     message = error.format_message()
     refusal = ValidationError(message, details=[Fault("usage", message)])
     try:
-        mask_error(Plugins(), refusal, words)
+        Plugins().mask_error(refusal, words)
     except NotewrightError as failure:  # the message may echo a secret, so it is not shown
         return _failed(session, failure)
     if session.wants_json:

@@ -2,30 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import click
 
-from notewright._engine.transaction import is_preview_first
-from notewright._storage.pins import Controls
 from notewright.errors import ValidationError, suggestion
-from notewright.model import Operation, Pack, Schema, types_of
+from notewright.model import Operation, Pack, Schema, flag_of, types_of
+from notewright.plugin import Presenter, is_own_code
+from notewright.results import Result
 from notewright_plugins.cli.flags import from_flag
+from notewright_plugins.cli.output import harmless
 from notewright_plugins.cli.session import Session, read_input, shared_options, write_options
 
-# An input of one of these names is spelled --field-<name>.
-RESERVED_FLAGS = frozenset(
-    {"vault", "backend", "project", "json", "input", "help", "preview", "execute", "versions"}
-    | {"token", "request-id", "quiet", "verbose", "yes"}
-)
 
-
-class Terminal:
-    """How an operation meets a person. A spec's `terminal` names an instance of a subclass."""
-
-    #: Words a result; None for the plain outline of its data.
-    render: Callable[[Any], str] | None = None
+class Terminal(Presenter):
+    """A presenter that can also add flags, and take over the talk with a person."""
 
     def options(self) -> list[click.Parameter]:
         """Flags of the command line alone; their values reach `run` as `extras`."""
@@ -39,20 +31,38 @@ class Terminal:
         given: dict[str, Any],
         extras: Mapping[str, Any],
     ) -> None:
-        def call(controls: Controls) -> Any:
-            return session.engine.run(pack, operation.name, given, controls)
-
-        if operation.writes:
-            session.write(
-                call, preview_first=is_preview_first(operation, given), render=self.render
-            )
-        else:
-            session.show(call(Controls()), self.render)
+        session.perform(pack, operation, given, self.render)
 
 
-def flag_of(argument: str) -> str:
-    name = argument.rstrip("_").replace("_", "-")
-    return f"--field-{name}" if argument.endswith("_") or name in RESERVED_FLAGS else f"--{name}"
+class _Presenting(Terminal):
+    """For a presenter that only words a result. It may be own code, so `--help` never loads it."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def run(
+        self,
+        session: Session,
+        pack: Pack,
+        operation: Operation,
+        given: dict[str, Any],
+        extras: Mapping[str, Any],
+    ) -> None:
+        presenter = session.host.plugins.presenter(self._name, pack)
+
+        def render(result: Result) -> str | None:
+            text = presenter.render(result)
+            return text and harmless(text)
+
+        session.perform(pack, operation, given, render)
+
+
+def _terminal_of(session: Session, operation: Operation) -> Terminal:
+    name = operation.terminal
+    if name is None:
+        return Terminal()
+    presenter = None if is_own_code(name) else session.host.plugins.presenter(name)
+    return presenter if isinstance(presenter, Terminal) else _Presenting(name)
 
 
 class PackGroup(click.Group):
@@ -84,9 +94,7 @@ class PackGroup(click.Group):
 
 def _command(session: Session, pack: Pack, operation: Operation) -> click.Command:
     declared: Mapping[str, Schema] = operation.input["properties"]
-    terminal: Terminal = Terminal()
-    if operation.terminal:
-        terminal = session.engine.plugins.find("handlers", operation.terminal)
+    terminal = _terminal_of(session, operation)
 
     def run(input_file: str | None, **values: Any) -> None:
         given = {} if input_file is None else read_input(input_file)

@@ -5,13 +5,17 @@ from __future__ import annotations
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import click
 
 from notewright.errors import NotewrightError
+from notewright.model import Json
 from notewright.results import ReadResult, WriteResult
+
+#: Words a result, or gives None for the plain outline of its data.
+Render = Callable[[Json], str | None]
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _ACTION_COLOURS = {"created": "green", "updated": "yellow", "moved": "cyan", "removed": "red"}
@@ -29,24 +33,31 @@ def print_json(value: Any) -> None:
     click.echo(text.encode(errors="backslashreplace"), nl=False)
 
 
+def warning_codes(codes: Iterable[str]) -> dict[str, list[str]]:
+    """For JSON that is no result's, but has `warnings` as one does."""
+    listed = list(codes)
+    return {"warning_codes": listed} if listed else {}
+
+
 def print_result(
     result: ReadResult[Any] | WriteResult[Any],
-    render: Callable[[Any], str] | None = None,
+    render: Render | None = None,
     *,
     asking: bool = False,
 ) -> None:
     is_preview = isinstance(result, WriteResult) and not result.executed
-    if render is not None:
-        if text := render(result):
+    text = render(result) if render else None
+    if text is not None:
+        if text:
             click.echo(text)
-    elif result.data and not (isinstance(result, WriteResult) and "results" in result.data):
+    elif result.data not in ({}, []) and not _is_of_batch(result):
         click.echo(harmless("\n".join(outline(result.to_json()["data"]))))
     elif isinstance(result, ReadResult):
         click.echo("nothing found")
     if isinstance(result, WriteResult):
         for change in result.changes if is_preview else ():
             print_diff(change.diff)
-        if is_preview or render is None:
+        if is_preview or text is None:
             print_changes(result)
     for warning in result.warnings:
         click.echo(f"{click.style('warning:', fg='yellow')} {harmless(warning)}", err=True)
@@ -54,6 +65,15 @@ def print_result(
         click.secho(
             f"Nothing was written. To write this, add: --execute --token {result.token}", dim=True
         )
+
+
+def _is_of_batch(result: ReadResult[Json] | WriteResult[Json]) -> bool:
+    """Its data only repeats its changes."""
+    data = result.data
+    if not (isinstance(result, WriteResult) and isinstance(data, dict) and "results" in data):
+        return False
+    steps = data["results"]
+    return isinstance(steps, list) and all(isinstance(s, dict) and "action" in s for s in steps)
 
 
 def print_changes(result: WriteResult[Any]) -> None:

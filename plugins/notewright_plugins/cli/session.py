@@ -1,19 +1,18 @@
-"""One run of the command line: its shared flags, its engine, and how a write is approved."""
+"""One run of the command line: its shared flags, its vault, and how a write is approved."""
 
 from __future__ import annotations
 
 import sys
 from collections.abc import Callable
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any
 
 import click
 
-from notewright import _limits
-from notewright._engine.engine import Engine
-from notewright._engine.settings import Settings
-from notewright._storage.pins import Controls
 from notewright.errors import ValidationError
+from notewright.host import INPUT_BYTES, Controls, Host, Settings
+from notewright.model import Json, Operation, Pack
 from notewright.results import ReadResult, WriteResult
 from notewright_plugins.cli import output
 from notewright_plugins.cli.console import is_terminal
@@ -25,6 +24,7 @@ class Session:
     def __init__(self) -> None:
         self.flags: dict[str, Any] = {}
         self.controls: dict[str, Any] = {}
+        self.words: list[str] = []
 
     @staticmethod
     def of(context: click.Context) -> Session:
@@ -44,14 +44,18 @@ class Session:
         return Settings.load(*(self.flags.get(flag[2:]) for flag in _VALUE_FLAGS))
 
     @cached_property
-    def engine(self) -> Engine:
-        engine = Engine(self.settings, "human" if is_terminal(sys.stdin) else "script")
-        if is_terminal(sys.stderr):
-            engine.progress = output.show_progress
-        return engine
+    def host(self) -> Host:
+        caller = "human" if is_terminal(sys.stdin) else "script"
+        return Host(self.settings, caller=caller, progress=self.progress)
+
+    @property
+    def progress(self) -> Callable[[str, int, int], None] | None:
+        """What shows how far long work has come, if anyone is there to see it."""
+        return output.show_progress if is_terminal(sys.stderr) else None
 
     def read_ahead(self, words: list[str]) -> None:
         """Find the shared flags early: a `--project` after a command decides that it exists."""
+        self.words = words
         for word, following in zip(words, [*words[1:], None], strict=False):
             flag, equals, value = word.partition("=")
             if word == "--":
@@ -62,7 +66,7 @@ class Session:
                 self.flags["json"] = True
 
     def show(
-        self, result: ReadResult[Any] | WriteResult[Any], render: Callable[[Any], str] | None = None
+        self, result: ReadResult[Any] | WriteResult[Any], render: output.Render | None = None
     ) -> None:
         """Print a result as JSON, or as `render` words it."""
         if self.wants_json:
@@ -70,20 +74,32 @@ class Session:
         else:
             output.print_result(result, render)
 
+    def run(self, pack: Pack, operation: Operation, given: Json, controls: Controls) -> Json:
+        """The result of one operation, which is not shown."""
+        return self.host.run(pack, operation.name, given, **vars(controls))
+
+    def perform(self, pack: Pack, operation: Operation, given: Json, render: output.Render) -> None:
+        """Run one operation with this command's flags, and show its result."""
+        call = partial(self.run, pack, operation, given)
+        if operation.writes:
+            self.write(call, render=render)
+        else:
+            self.show(call(Controls()), render)
+
     def write(
         self,
-        call: Callable[[Controls], WriteResult[Any]],
+        call: Callable[[Controls], WriteResult[Json]],
         *,
-        preview_first: bool,
-        render: Callable[[Any], str] | None = None,
-    ) -> WriteResult[Any]:
-        """Run a write with this command's flags. A person is shown a preview and asked."""
+        always_asks: bool = False,
+        render: output.Render | None = None,
+    ) -> WriteResult[Json]:
+        """Run a write with this command's flags. If it previews first, a person is then asked."""
         controls = self.given_controls()
-        if not (preview_first and controls.execute is None and self.has_person):
-            result = call(controls)
+        can_ask = controls.execute is None and self.has_person
+        result = call(replace(controls, execute=False) if can_ask and always_asks else controls)
+        if result.executed or not can_ask:
             self.show(result, render)
             return result
-        result = call(Controls(False, controls.versions, controls.token))
         output.print_result(result, render, asking=bool(result.changes))
         if result.changes:
             if not click.confirm("Write this?", default=False):
@@ -105,8 +121,8 @@ class Session:
         return Controls(**given)
 
     def close(self) -> None:
-        if "engine" in vars(self):
-            self.engine.close()
+        if "host" in vars(self):
+            self.host.close()
 
 
 def _remember(store: str) -> Callable[[click.Context, click.Parameter, Any], None]:
@@ -148,7 +164,7 @@ def read_input(name: str) -> Any:
 
     try:
         with click.open_file(name, "rb") as file:
-            data = file.read(_limits.INPUT_BYTES + 1)
+            data = file.read(INPUT_BYTES + 1)
     except OSError as error:
         raise ValidationError(f"cannot read {name}: {error.strerror}") from None
     return parse_document(data, "standard input" if name == "-" else name)

@@ -12,12 +12,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from notewright._engine.call import Call
-from notewright._rules.governance import Governor
 from notewright.errors import NotFoundError, ValidationError
 from notewright.markdown import Note
 from notewright.model import (
-    Listing,
     Surface,
     claims,
     join,
@@ -26,37 +23,19 @@ from notewright.model import (
     render_text,
     slots_of,
 )
+from notewright.plugin import Governor, WriteCall
 from notewright_plugins.features import entries
 from notewright_plugins.features.entries import Item
-from notewright_plugins.features.kin import headline, link_to, readable, stem
+from notewright_plugins.features.listing import Listing, listings_of
 from notewright_plugins.gates.budget import estimate_tokens
 from notewright_plugins.sections import section_edits
+from notewright_plugins.surfaces.kin import headline, link_to, readable, stem
 
 _FILLED = 0.92  # of a budget: the rest is room for a person's next line
 
 
-def keep_lists(call: Call, gone: Sequence[tuple[Governor, Surface, Note]]) -> None:
-    """Unlist the notes that the plan takes away, and list those that it writes."""
-    for governor, surface, old in gone:
-        for each in _lists_of(call, governor, surface, old):
-            each.remove(old)
-    governor = call.governor
-    for path, surface in call.written.items():
-        note = call.plan.note(path) if surface.listed_in else None
-        if note is None:
-            continue
-        before = call.plan.below.note(path)
-        lists = _lists_of(call, governor, surface, note)
-        for each in _lists_of(call, governor, surface, before) if before else ():
-            if before and each not in lists:  # a field that chooses the list has changed
-                each.remove(before)
-        for each in lists:
-            each.enter(note, before)
-            make_room(call, each.path, each)
-
-
 def listing_path(
-    call: Call,
+    call: WriteCall,
     governor: Governor,
     surface: Surface,
     listing: Listing,
@@ -66,10 +45,10 @@ def listing_path(
 ) -> str | None:
     """The listing note, if it exists or will be made. If `needed`, the lack of it is reported."""
     if listing.find:
-        path = call.context.plugins.find("handlers", listing.find)(call, governor.base)
+        path = call.plugins.lookup(listing.find, governor.pack)(call, governor.base)
     else:
         path = _located(call, governor, surface, listing.note, values)
-    if path is None or listing.if_missing == "create" or call.plan.read(path) is not None:
+    if path is None or listing.if_missing == "create" or call.notes.read(path) is not None:
         return str(path) if path else None
     if needed and listing.if_missing == "error":
         raise NotFoundError.one(
@@ -79,29 +58,32 @@ def listing_path(
             hint=listing.hint,
         )
     if needed:
-        call.warn(f"{path} does not exist, so this {surface.name} is not listed there")
+        call.warn("unlisted", f"{path} does not exist, so this {surface.name} is not listed there")
     return None
 
 
 def _located(
-    call: Call, governor: Governor, surface: Surface, template: str, values: Mapping[str, Any]
+    call: WriteCall, governor: Governor, surface: Surface, template: str, values: Mapping[str, Any]
 ) -> str | None:
     with suppress(ValidationError):  # a field of the template is absent
         path = render_path(replace(surface, paths=[template]), values)
-        return call.plan.locate(join(governor.base, path))
+        return call.notes.locate(join(governor.base, path))
     return None
 
 
-def _values(call: Call, governor: Governor, surface: Surface, note: Note) -> dict[str, Any]:
-    context = {**call.template_values, "folder": stem(f"{governor.base}.md") or call.site.root.name}
+def _values(call: WriteCall, governor: Governor, surface: Surface, note: Note) -> dict[str, Any]:
+    context = {
+        **call.template_values,
+        "folder": stem(f"{governor.base}.md") or call.place.root.name,
+    }
     names = {field.name for field in surface.fields}
     held = note_fields(surface, governor.relative(note.path), note)
     return {name: value for name, value in context.items() if name not in names} | held
 
 
-def _lists_of(call: Call, governor: Governor, surface: Surface, note: Note) -> list[KeptList]:
+def lists_of(call: WriteCall, governor: Governor, surface: Surface, note: Note) -> list[KeptList]:
     values = _values(call, governor, surface, note)
-    found = (KeptList.of(call, governor, surface, each, values) for each in surface.listed_in)
+    found = (KeptList.of(call, governor, surface, each, values) for each in listings_of(surface))
     return [each for each in found if each]
 
 
@@ -109,7 +91,7 @@ def _lists_of(call: Call, governor: Governor, surface: Surface, note: Note) -> l
 class KeptList:
     """One listing of a spec, at its place in the vault."""
 
-    call: Call
+    call: WriteCall
     governor: Governor
     surface: Surface
     listing: Listing
@@ -120,7 +102,7 @@ class KeptList:
     @classmethod
     def of(
         cls,
-        call: Call,
+        call: WriteCall,
         governor: Governor,
         surface: Surface,
         listing: Listing,
@@ -136,23 +118,25 @@ class KeptList:
 
     @property
     def note(self) -> Note:
-        return self.call.plan.note(self.path) or Note(self.path, f"# {stem(self.path)}\n")
+        return self.call.notes.note(self.path) or Note(self.path, f"# {stem(self.path)}\n")
 
     def enter(self, note: Note, before: Note | None) -> None:
         """Add the note's entry, or bring ours up to date. A person's link to it is enough."""
-        plan, is_listed = self.call.plan, False
+        notes, is_listed = self.call.notes, False
         for holder in self._holders():
             section = entries.find_section(holder, self.headings)
             for link in holder.markdown.body_links:
                 is_here = section is not None and section.shows(link.start)
                 counts = is_here or holder.path != self.path or self._is_as_it_was(before)
-                is_listed |= counts and plan.resolve(link.target, holder.path) == note.path
+                is_listed |= counts and notes.resolve(link.target, holder.path) == note.path
             for item in self._own_items_for(holder, before)[:1] if before else ():
-                plan.put(entries.reworded(holder, item, self._entry(note, item.link_source)))
+                self.call.plan.put(
+                    entries.reworded(holder, item, self._entry(note, item.link_source))
+                )
         if not is_listed:
             text = render_text(self.listing.link_text or "", self._entry_values(note))
-            line = self._entry(note, link_to(plan, note.path, text, whole=self.listing.full_path))
-            plan.put(
+            line = self._entry(note, link_to(notes, note.path, text, whole=self.listing.full_path))
+            self.call.plan.put(
                 entries.with_line(self.note, self.headings, line, first=self.listing.newest_first)
             )
 
@@ -162,10 +146,13 @@ class KeptList:
                 holder = entries.without(holder, item)
             self.call.plan.put(holder)
             targets = (link.target for link in holder.markdown.body_links)
-            if self.call.plan.read(old.path) is None and any(
-                self.call.plan.below.resolve(target, holder.path) == old.path for target in targets
+            if self.call.notes.read(old.path) is None and any(
+                self.call.notes.before.resolve(target, holder.path) == old.path
+                for target in targets
             ):
-                self.call.warn(f"{holder.path} keeps a person's line that links to {old.path}")
+                self.call.warn(
+                    "dead_link", f"{holder.path} keeps a person's line that links to {old.path}"
+                )
 
     @property
     def may_be_too_long(self) -> bool:
@@ -173,30 +160,30 @@ class KeptList:
 
     def own_entries(self) -> list[str]:
         """Our lines in the section, oldest first."""
-        plan = self.call.plan
+        notes = self.call.notes
         found = [
             item.text
             for item in self._items()
-            if (note := readable(plan, plan.resolve(item.link.target, self.path)))
+            if (note := readable(notes, notes.resolve(item.link.target, self.path)))
             and self._is_own(item, note)
         ]
         return found[::-1] if self.listing.newest_first else found
 
     def retire(self, entry: str) -> None:
         """Move an entry to the end of the overflow note, which the section then links to."""
-        plan, path = self.call.plan, self.overflow or ""
-        earlier = plan.note(path)
+        notes, path = self.call.notes, self.overflow or ""
+        earlier = notes.note(path)
         if earlier is None:
-            title, back = self.headings[0].lstrip("# "), link_to(plan, self.path, beside=path)
+            title, back = self.headings[0].lstrip("# "), link_to(notes, self.path, beside=path)
             earlier = Note(path, f"# {title}\n\n> [!tip] Earlier entries of {back}\n")
-        plan.put(section_edits.append(earlier, entry))
+        self.call.plan.put(section_edits.append(earlier, entry))
         holder = entries.without(self.note, next(i for i in self._items() if i.text == entry))
-        if all(plan.resolve(k.target, self.path) != path for k in holder.markdown.body_links):
-            line = f"- Earlier: {link_to(plan, path)}"
+        if all(notes.resolve(k.target, self.path) != path for k in holder.markdown.body_links):
+            line = f"- Earlier: {link_to(notes, path)}"
             holder = entries.with_line(
                 holder, self.headings, line, first=not self.listing.newest_first
             )
-        plan.put(holder)
+        self.call.plan.put(holder)
 
     def _items(self) -> list[Item]:
         section = entries.find_section(self.note, self.headings)
@@ -204,12 +191,12 @@ class KeptList:
 
     def _is_as_it_was(self, before: Note | None) -> bool:
         """Whether the note belonged here already, so that its entry may have been put elsewhere."""
-        return before is not None and self in _lists_of(
+        return before is not None and self in lists_of(
             self.call, self.governor, self.surface, before
         )
 
     def _holders(self) -> list[Note]:
-        notes = (self.call.plan.note(path) for path in (self.path, self.overflow) if path)
+        notes = (self.call.notes.note(path) for path in (self.path, self.overflow) if path)
         return [note for note in notes if note]
 
     def _own_items_for(self, holder: Note, old: Note) -> list[Item]:
@@ -219,7 +206,7 @@ class KeptList:
         return [
             item
             for item in entries.items(holder, section)
-            if self.call.plan.below.resolve(item.link.target, holder.path) == old.path
+            if self.call.notes.before.resolve(item.link.target, holder.path) == old.path
             and self._is_own(item, old)
         ]
 
@@ -249,15 +236,16 @@ class KeptList:
         return entries.entry_text(listing.entry, link, self._entry_values(note), listing.clip)
 
 
-def make_room(call: Call, path: str, written: KeptList | None = None) -> None:
+def make_room(call: WriteCall, path: str, written: KeptList | None = None) -> None:
     """Move the oldest entries out of the note at `path`, as its lists' `keep` and `budget` ask."""
     governor = call.governor
     values = dict(call.template_values)
     candidates = [
         KeptList.of(call, governor, surface, listing, values)
         for surface in call.pack.surfaces.values()
-        for listing in surface.listed_in
-        if listing.overflow and not (written and listing is written.listing)
+        for listing in listings_of(surface)
+        if listing.overflow
+        and not (written and (surface, listing) == (written.surface, written.listing))
     ]
     lists = [
         each for each in (written, *candidates) if each and each.path == path and each.overflow

@@ -30,6 +30,7 @@ def _lines(text: str) -> int:
 
 
 class Budget(Gate):
+    yields_to_upkeep = True
     options_schema: ClassVar[Mapping[str, Any]] = {
         "type": "object",
         "properties": {
@@ -56,7 +57,7 @@ class Budget(Gate):
         for title, limit in draft.options.get("callouts", {}).items():
             now, then = (
                 note.text[slice(*(titled_callout(note, title) or (0, 0)))]
-                for note in (draft._note, before)
+                for note in (draft.note, before)
             )
             yield from _over("callout", f'the callout "{title}"', now, then, limit)
         limits = draft.options.get("lines", {})

@@ -6,13 +6,12 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from difflib import SequenceMatcher
-from typing import Any, ClassVar, cast
+from typing import Any, ClassVar
 
-from notewright._storage.view import View
 from notewright.errors import NotewrightError
 from notewright.markdown import Note, shared_start, slug
 from notewright.model import is_note, join, loosely
-from notewright.plugin import Draft, Finding, Gate, hookimpl
+from notewright.plugin import Draft, Finding, Gate, Notes, hookimpl
 
 _SMALL_WORDS = re.compile("an?|and|are|as|at|by|for|from|how|in|is|of|on|our|the|to|use|using|with")
 _NUMBERING = re.compile(r"^(?:\d{4}-\d\d-\d\d|0\d+|\d{4})-(?=.)")
@@ -73,7 +72,7 @@ class DistinctTitle(Gate):
     }
 
     def check(self, draft: Draft) -> Iterator[Finding]:
-        view, switch = cast("View", draft.vault), draft.options.get("unless", "")
+        view, switch = draft.vault, draft.options.get("unless", "")
         if draft.before and "title" in draft.arguments and "mode" not in draft.arguments:
             yield from _overwritten(draft, Note(draft.path, draft.before))
         is_new = draft.before is None and view.stored.read(draft.path) is None
@@ -101,7 +100,7 @@ def _overwritten(draft: Draft, old: Note) -> Iterator[Finding]:
         yield Finding("same", message, "undo brings them back", action="warn")
 
 
-def _ignored(draft: Draft, view: View, path: str) -> bool:
+def _ignored(draft: Draft, view: Notes, path: str) -> bool:
     held: Mapping[str, Any] = {}
     with suppress(NotewrightError):
         held = note.properties if (note := view.note(path)) else {}

@@ -75,8 +75,8 @@ class Dumps(Gate):
         text = draft.text
         if text.count("\n") < min(_MOST_LINES.values()) and len(text) <= _MOST_BLOCK_CHARACTERS:
             return []
-        blocks = _fenced_blocks(draft._note)
-        return [*_long_blocks(draft._note, blocks), *_long_runs(draft._note, blocks)]
+        blocks = _fenced_blocks(draft.note)
+        return [*_long_blocks(draft.note, blocks), *_long_runs(draft.note, blocks)]
 
     def offending_body(self, options: Mapping[str, Any]) -> str:
         return "```\n" + "x\n" * (_MOST_LINES["code"] + 1) + "```\n"

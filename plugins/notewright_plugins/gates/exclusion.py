@@ -19,7 +19,7 @@ _REMEDY = "it will go stale, so say what was learned, or link to it: [the fix](h
 
 
 def _is_in_code_block(hit: Hit, draft: Draft) -> bool:
-    code = span_at(draft._note.markdown.code, hit.start)
+    code = span_at(draft.note.markdown.code, hit.start)
     if code is None:
         return False
     return draft.text[code[0]] != "`" or draft.text.startswith("```", code[0])

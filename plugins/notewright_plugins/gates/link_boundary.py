@@ -6,13 +6,12 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import Any, ClassVar, cast
+from typing import Any, ClassVar
 
-from notewright._storage.view import View
 from notewright.errors import NotewrightError
 from notewright.markdown import WIKILINK, Link, Note, fold, wiki_link
 from notewright.model import is_note, join, matches_any
-from notewright.plugin import Draft, Finding, Gate, hookimpl
+from notewright.plugin import Draft, Finding, Gate, Notes, hookimpl
 
 _FOLDER = {"type": "string", "description": "From where the pack's paths start."}
 _EXTENSION = re.compile(r"\.(?:base|canvas|pdf|png|jpe?g|gif|svg|webp|mp[34]|wav|webm|mov)$")
@@ -23,14 +22,14 @@ class _Enclosure:
     """The folder that a gate's options name, in the vault as the draft sees it."""
 
     def __init__(self, draft: Draft) -> None:
-        self.view = cast("View", draft.vault)
+        self.view = draft.vault
         self.name = self.view.locate(join(draft.base, draft.options.get("folder", "")))
         self._prefix = fold(f"{self.name}/") if self.name else ""
 
     def holds(self, path: str) -> bool:
         return fold(path).startswith(self._prefix)
 
-    def crosses(self, link: Link, source: str, view: View) -> bool:
+    def crosses(self, link: Link, source: str, view: Notes) -> bool:
         if found := view.resolve(link.target, source):
             return self.holds(found) != self.holds(source)
         return self.holds(source) and not self._could_hold(link.target, source)
@@ -52,7 +51,7 @@ class _Enclosure:
         return {f"/{fold(each)}" for each in (self.name, *held)}
 
 
-def _vacated(view: View) -> list[str]:
+def _vacated(view: Notes) -> list[str]:
     return [path for path, data in view.planned().items() if data is None]
 
 
@@ -62,6 +61,7 @@ def _links(note: Note) -> list[Link]:
 
 class LinkBoundary(Gate):
     guards_links = True
+    guards_inward_links = True
     options_schema: ClassVar[Mapping[str, Any]] = {
         "type": "object",
         "properties": {
@@ -76,7 +76,7 @@ class LinkBoundary(Gate):
     }
 
     def check(self, draft: Draft) -> Iterator[Finding]:
-        enclosure, note = _Enclosure(draft), draft._note
+        enclosure, note = _Enclosure(draft), draft.note
         view = enclosure.view
         if view.stored.read(note.path) is None:
             yield from self._links_to_moved(enclosure, note.path)
@@ -103,12 +103,12 @@ class LinkBoundary(Gate):
         """A link that already crossed does not stop its target from being renamed."""
         old = Note(draft.path, draft.before or "")
         stored = enclosure.view.stored
-        if not count or len(_links(old)) != len(_links(draft._note)):
+        if not count or len(_links(old)) != len(_links(draft.note)):
             return False
         return all(
             enclosure.crosses(was, old.path, stored)
             and (was.target == link.target or enclosure.view.resolve(was.target, old.path) is None)
-            for was, link in zip(_links(old), _links(draft._note), strict=True)
+            for was, link in zip(_links(old), _links(draft.note), strict=True)
             if enclosure.crosses(link, old.path, enclosure.view)
         )
 
@@ -187,7 +187,7 @@ class MinLinks(Gate):
         enclosure, wanted = _Enclosure(draft), draft.options["count"]
         if draft.before is None and enclosure.view.stored.read(draft.path) is not None:
             return  # it is looked at as it is, with no change to judge
-        linked = self._linked(enclosure, draft._note)
+        linked = self._linked(enclosure, draft.note)
         if draft.before is not None:
             wanted = min(wanted, len(self._linked(enclosure, Note(draft.path, draft.before))))
         if len(linked) >= wanted:
@@ -196,7 +196,7 @@ class MinLinks(Gate):
         paths = [
             path
             for path in enclosure.view.walk(enclosure.name)
-            for spelling in (path, *enclosure.view.stored.symlinks.spellings_of(path))
+            for spelling in (path, *enclosure.view.spellings_of(path))
             if matches_any(spelling.removeprefix(f"{draft.base}/"), among)
         ]
         if others := [p for p in paths if is_note(p) and p != draft.path and p not in linked]:

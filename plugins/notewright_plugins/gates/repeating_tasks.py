@@ -8,12 +8,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from notewright.plugin import Draft, Finding, Gate, hookimpl
 
 if TYPE_CHECKING:
-    from notewright._storage.view import View
     from notewright_plugins.packs.tasks.scan import Task
 
 _TICK_IN_OBSIDIAN = "tick it in Obsidian, which writes the next occurrence"
@@ -39,7 +38,7 @@ class RepeatingTasks(Gate):
         from notewright_plugins.packs.tasks.scan import tasks_in
         from notewright_plugins.packs.tasks.settings import TaskSettings
 
-        settings = TaskSettings.of(cast("View", draft.vault))
+        settings = TaskSettings.of(draft.vault)
         was_open, was_closed = _habits(tasks_in(Note(draft.path, draft.before), settings))
         is_open, is_closed = _habits(tasks_in(Note(draft.path, draft.text), settings))
         gone, came = _less(was_open, is_open), _less(is_open, was_open)

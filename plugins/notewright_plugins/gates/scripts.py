@@ -14,7 +14,7 @@ def _live(hit: Hit, draft: Draft) -> Hit | None:
     traits, text = hit.rule.traits, draft.text
     if "anywhere" in traits or hit.start < draft.body_start:
         return hit
-    code = span_at(draft._note.markdown.code, hit.start)
+    code = span_at(draft.note.markdown.code, hit.start)
     if code is None:
         return hit
     start, end = code

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, ClassVar
 
-from notewright._rules.masking import letters, texts_in
-from notewright.plugin import Draft, Finding, Gate, hookimpl
+from notewright.plugin import Draft, Finding, Gate, Mask, hookimpl
+from notewright_plugins.gates.masking import SpanMask, letters, texts_in
 from notewright_plugins.gates.patterns import Hit, search
 
 _PLACEHOLDER = (
@@ -108,8 +108,14 @@ class Secrets(Gate):
         # Not a provider's format, so that no scanner objects to the generated tests.
         return "- The database password: " + "Tr0ub4dor-h0rse\n"
 
-    def _secret_spans(self, text: str) -> Iterable[tuple[int, int]]:
-        return [(start, end) for _, start, end in _secrets(text)]
+
+def _secret_spans(text: str) -> list[tuple[int, int]]:
+    return [(start, end) for _, start, end in _secrets(text)]
+
+
+@hookimpl
+def notewright_masks() -> Mapping[str, Mask]:
+    return {"secrets": SpanMask(_secret_spans)}
 
 
 @hookimpl

@@ -32,7 +32,7 @@ def _content_lines(note: Note) -> Iterator[tuple[int, str]]:
 class Bullets(Gate):
     def check(self, draft: Draft) -> Iterator[Finding]:
         is_in_list = False
-        lines = [*_content_lines(draft._note), (0, "")]
+        lines = [*_content_lines(draft.note), (0, "")]
         for (start, line), (_, following) in pairwise(lines):
             if _STRUCTURE.match(line):
                 is_in_list |= line.lstrip()[0] not in ">|"
@@ -65,7 +65,7 @@ class OpeningCallout(Gate):
 
     def check(self, draft: Draft) -> Iterator[Finding]:
         types = [each.lower() for each in draft.options.get("types", ["summary"])]
-        opening = _CALLOUT.match(next(_content_lines(draft._note), (0, ""))[1])
+        opening = _CALLOUT.match(next(_content_lines(draft.note), (0, ""))[1])
         if not (opening and opening[1].lower() in types):
             remedy = f'put "> [!{types[0]}]" first, below the title'
             yield Finding("missing", f"it does not open with a {types[0]} callout", remedy)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from notewright._engine.call import Call
-from notewright._index.cache import cached_json
 from notewright.errors import UnreadableError
 from notewright.markdown import Note
 from notewright.model import is_note
+from notewright.plugin import ReadCall
+from notewright_plugins.indexes.cached import cached_json
 from notewright_plugins.indexes.fulltext import Hit, search
 from notewright_plugins.indexes.graph import load_graph
 from notewright_plugins.indexes.listing import list_files, unread_notes
@@ -18,13 +18,13 @@ from notewright_plugins.indexes.unread import warn_of_unread
 __all__ = ["Hit", "linking_notes", "note_facts", "search"]
 
 
-def linking_notes(call: Call, path: str) -> list[str]:
+def linking_notes(call: ReadCall, path: str) -> list[str]:
     """The notes and canvases with a link that leads to `path`, sorted."""
     return [source for source, _ in load_graph(call).links_to(path)]
 
 
 def note_facts(
-    call: Call,
+    call: ReadCall,
     name: str,
     version: str,
     extract: Callable[[Note], Any],
@@ -43,7 +43,7 @@ def note_facts(
             return []
         return [extract(note)]
 
-    listing = list_files(call.plan, folders)
+    listing = list_files(call.notes, folders)
     paths = [path for path in listing.files if is_note(path)]
     reading = cached_json(call, f"facts-{name}", version, row, paths, folders)
     rows = reading.answer

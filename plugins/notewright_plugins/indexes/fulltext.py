@@ -9,11 +9,9 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-from notewright._engine.call import Call
-from notewright._index.cache import Cache, consult
-from notewright._index.database import Tables, require_intact
 from notewright.markdown import Note, fold, wikilink
 from notewright.model import as_text, is_blank, is_note
+from notewright.plugin import Indexer, ReadCall, require_intact
 from notewright_plugins.indexes.canvas import is_canvas
 from notewright_plugins.indexes.graph import read_leniently
 from notewright_plugins.indexes.listing import excluded_by_app, is_under, list_files, unread_notes
@@ -26,7 +24,7 @@ _CREATION = (
     " tokenize = \"porter unicode61 remove_diacritics 2 categories 'L* N* M* Co'\")",
     "CREATE TRIGGER forget AFTER DELETE ON files BEGIN DELETE FROM words WHERE rowid = old.id; END",
 )
-_TABLES = Tables(_CREATION, checks=("INSERT INTO words (words) VALUES ('integrity-check')",))
+_CHECKS = ("INSERT INTO words (words) VALUES ('integrity-check')",)
 _RANKED = (
     "SELECT path, -bm25(words, 8, 2, 1) AS score, value, checksum FROM words"
     " JOIN files ON id = words.rowid WHERE words MATCH ? ORDER BY score DESC, path"
@@ -46,7 +44,7 @@ class Hit:
 
 
 def search(
-    call: Call,
+    call: ReadCall,
     query: str,
     *,
     folder: str = "",
@@ -60,13 +58,13 @@ def search(
     An empty query lists the notes that pass the filters. A `limit` of 0 is none.
     """
     terms = terms_of(query, any_word=any_word)
-    folder = call.plan.locate(folder)
+    folder = call.notes.locate(folder)
     conditions = list(_conditions(tag, where or {}))
     if not terms and (query.strip() or not (conditions or folder)):
         return []
-    listing = list_files(call.plan, [folder])
+    listing = list_files(call.notes, [folder])
     paths = [path for path in listing.files if is_note(path)]
-    is_excluded = excluded_by_app(call.plan)
+    is_excluded = excluded_by_app(call.notes)
     shows_excluded = bool(folder) and is_excluded(f"{folder}/")
     prefix = f"{folder}/" if folder else ""
 
@@ -91,11 +89,11 @@ def search(
         without_text = database.execute("SELECT path FROM files WHERE value = ?", [_NO_TEXT])
         return best, [path for (path,) in without_text if is_under(path, folder)]
 
-    reading = consult(call, Cache("search", "1", _index, _TABLES), paths, ask, [folder])
+    reading = call.consult(Indexer("search", "1", _index, _CREATION, _CHECKS), paths, ask, [folder])
     scores, unread = reading.answer
     unread += unread_notes(listing.faults + reading.faults)
     hits = []
-    for path, data in call.plan.read_many(list(scores)):
+    for path, data in call.notes.read_many(list(scores)):
         if isinstance(data, bytes):
             hits.append(Hit(path, _passage(read_leniently(path, data)[0], terms), scores[path]))
         else:

@@ -6,14 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from notewright._engine.call import Call
-from notewright._index.cache import cached_json
 from notewright.errors import Fault, LimitError, UnreadableError
 from notewright.markdown import Note, Resolver, decode, link_key
 from notewright.model import is_note
-from notewright.plugin import Stat
+from notewright.plugin import ReadCall, Stat
+from notewright_plugins.indexes.cached import cached_json
 from notewright_plugins.indexes.canvas import cards, is_canvas
-from notewright_plugins.indexes.listing import fault_of, first_few, list_files, unread_notes
+from notewright_plugins.indexes.listing import first_few, list_files, unread_notes
 from notewright_plugins.indexes.words import count_words
 
 if TYPE_CHECKING:
@@ -55,14 +54,16 @@ class Graph:
                 yield name, lines
 
 
-def load_graph(call: Call) -> Graph:
-    listing = list_files(call.plan)
+def load_graph(call: ReadCall) -> Graph:
+    listing = list_files(call.notes)
     paths = [path for path in listing.files if is_note(path) or is_canvas(path)]
     reading = cached_json(call, "links", "1", _scan, paths)
     sources = {path: Source._make(row) for path, row in reading.answer.items()}
     faults = listing.faults + reading.faults
     if unread := sorted(unread_notes(faults)):
-        call.warn(f"links were not checked in what could not be read: {first_few(unread)}")
+        call.warn(
+            "unread", f"links were not checked in what could not be read: {first_few(unread)}"
+        )
     for path, source in sources.items():
         if source.fault:
             faults.append(Fault(source.fault[0], source.fault[1], path=path, line=source.fault[2]))
@@ -78,7 +79,7 @@ def read_leniently(path: str, data: bytes) -> tuple[Note, Fault | None]:
         return Note(path, decode(data, path)), None
     except UnreadableError as error:
         text = "" if b"\0" in data else data.decode(errors="replace")
-        return Note(path, text), fault_of(path, error)
+        return Note(path, text), error.as_fault(path)
 
 
 def _scan(path: str, data: bytes) -> Any:
@@ -91,7 +92,7 @@ def _scan(path: str, data: bytes) -> Any:
             source = _note_source(note)
             note.markdown.check_frontmatter()
     except (UnreadableError, LimitError) as error:
-        fault = fault or fault_of(path, error)
+        fault = fault or error.as_fault(path)
     return source._replace(fault=(fault.code, fault.message, fault.line)) if fault else source
 
 

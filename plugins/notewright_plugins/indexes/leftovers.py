@@ -7,8 +7,8 @@ from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator, Mapping
 from urllib.parse import unquote
 
-from notewright._engine.call import Call
 from notewright.markdown import Resolver
+from notewright.plugin import ReadCall
 from notewright_plugins.indexes.graph import Graph
 from notewright_plugins.indexes.listing import first_few
 
@@ -22,8 +22,10 @@ _LINK_LIKE = re.compile(
 )
 
 
-def warn_of_leftovers(call: Call, graph: Graph, moves: Mapping[str, str], after: Resolver) -> None:
-    """Call it once the plan holds the moves and the rewritten links."""
+def warn_of_leftovers(
+    call: ReadCall, graph: Graph, moves: Mapping[str, str], after: Resolver
+) -> None:
+    """ReadCall it once the plan holds the moves and the rewritten links."""
 
     def leads_elsewhere(target: str, source: str) -> bool:
         old = graph.resolver.resolve(target, source)
@@ -36,12 +38,12 @@ def warn_of_leftovers(call: Call, graph: Graph, moves: Mapping[str, str], after:
         sources = {moves.get(path, path): path for path in paths}
         left = sorted(
             path
-            for path, data in call.plan.read_many(list(sources))
+            for path, data in call.notes.read_many(list(sources))
             if isinstance(data, bytes)
             and any(leads_elsewhere(target, sources[path]) for target in _targets(data))
         )
         if left:
-            call.warn(f"links in {kind} were left for you to mend: {first_few(left)}")
+            call.warn("links_left", f"links in {kind} were left for you to mend: {first_few(left)}")
 
 
 def _targets(data: bytes) -> Iterator[str]:

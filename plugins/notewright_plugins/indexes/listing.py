@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from notewright._storage.view import View
 from notewright.errors import Fault, NotewrightError
 from notewright.markdown import fold
 from notewright.model import is_note
+from notewright.plugin import Notes
 from notewright_plugins.indexes.canvas import is_canvas
 
 _MOST_NAMED = 5
@@ -25,7 +25,7 @@ class Listing:
     faults: list[Fault]
 
 
-def list_files(view: View, folders: Iterable[str] = ("",)) -> Listing:
+def list_files(view: Notes, folders: Iterable[str] = ("",)) -> Listing:
     """Like `view.walk`, but what cannot be listed is a fault, and the walk goes on."""
     files: list[str] = []
     faults: list[Fault] = []
@@ -39,7 +39,7 @@ def list_files(view: View, folders: Iterable[str] = ("",)) -> Listing:
         except NotewrightError as error:
             if not folder:
                 raise
-            faults.append(fault_of(folder, error))
+            faults.append(error.as_fault(folder))
             continue
         for name, kind in entries:
             if name[0] == ".":
@@ -88,9 +88,9 @@ def first_few(paths: Sequence[str]) -> str:
     return ", ".join(paths[:_MOST_NAMED]) + f" and {more:,} more" * (more > 0)
 
 
-def excluded_by_app(view: View) -> Callable[[str], bool]:
+def excluded_by_app(view: Notes) -> Callable[[str], bool]:
     """Whether a path is among Obsidian's "Excluded files": each a prefix, or a `/pattern/`."""
-    filters = view.stored.app_settings("app.json").get("userIgnoreFilters")
+    filters = view.app_settings("app.json").get("userIgnoreFilters")
     prefixes, patterns = [], []
     for entry in filters if isinstance(filters, list) else ():
         text = entry.strip() if isinstance(entry, str) else ""

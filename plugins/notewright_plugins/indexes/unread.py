@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from notewright._engine.call import Call
+from notewright.plugin import ReadCall
 from notewright_plugins.indexes.listing import first_few
 
 
-def warn_of_unread(call: Call, paths: Iterable[str]) -> None:
+def warn_of_unread(call: ReadCall, paths: Iterable[str]) -> None:
     """One warning, however many `paths` there are; none if there are none."""
     if unread := sorted(set(paths)):
-        call.warn(f"what could not be read was left out: {first_few(unread)}")
+        call.warn("unread", f"what could not be read was left out: {first_few(unread)}")

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from notewright._engine.call import Call
 from notewright.errors import NotewrightError
 from notewright.markdown import Note, set_properties
-from notewright.model import Surface, render_body, render_first, render_text
-from notewright.plugin import hookimpl
+from notewright.model import Json, Surface, render_body, render_first, render_text
+from notewright.plugin import Handler, ReadCall, WriteCall, hookimpl
 
 
-def seed_notes(call: Call, **found: str) -> dict[str, Any]:
+def seed_notes(call: WriteCall, given: Mapping[str, Json], **found: str) -> dict[str, Any]:
     """Write each of `options.notes` that is missing. Nothing is ever overwritten.
 
     A note with a `vocabulary` lists that vocabulary's own words and the input of the same name,
@@ -21,16 +20,19 @@ def seed_notes(call: Call, **found: str) -> dict[str, Any]:
     """
     kept = []
     for wanted in call.options["notes"]:
-        values = {**call.template_values, **call.arguments, **found}
+        values = {**call.template_values, **given, **found}
         path = call.locate(render_text(wanted["path"], values) or "")
-        source = path if call.plan.read(path) is not None else None
+        source = path if call.notes.read(path) is not None else None
         if name := wanted.get("vocabulary"):
-            vocabulary, given = call.pack.vocabularies[name], call.arguments.get(name, [])
-            words, source = call.governor.vocabularies(call.plan).words(name)
-            if source and (unused := [word for word in given if word not in words]):
-                call.warn(f"{source} exists and was left alone; add by hand: {', '.join(unused)}")
+            vocabulary, added = call.pack.vocabularies[name], given.get(name, [])
+            words, source = call.governor.vocabularies(call.notes).words(name)
+            if source and (unused := [word for word in added if word not in words]):
+                call.warn(
+                    "exists",
+                    f"{source} exists and was left alone; add by hand: {', '.join(unused)}",
+                )
             spelled = wanted.get("word", "{word}")
-            listed = dict.fromkeys([*vocabulary.always, *given])
+            listed = dict.fromkeys([*vocabulary.always, *added])
             values["words"] = [render_text(spelled, {"word": word}) for word in listed]
         if source:
             kept.append(source)
@@ -47,7 +49,7 @@ def _filled(value: Any, values: Mapping[str, Any]) -> Any:
     return render_first([value], values) if isinstance(value, str) else value
 
 
-def describe_pack(call: Call) -> dict[str, Any]:
+def describe_pack(call: ReadCall, given: Mapping[str, Json]) -> dict[str, Any]:
     """The pack's surfaces and the vault's vocabularies.
 
     `options.schema_files` is where another system keeps its own schemas, to be compared.
@@ -55,7 +57,7 @@ def describe_pack(call: Call) -> dict[str, Any]:
     if folder := call.options.get("schema_files"):
         for surface in call.pack.surfaces.values():
             for difference in _differences(call, folder, surface):
-                call.warn(difference)
+                call.warn("schema_differs", difference)
     return {
         "surfaces": {
             surface.name: {
@@ -67,14 +69,14 @@ def describe_pack(call: Call) -> dict[str, Any]:
             for surface in call.pack.surfaces.values()
         },
         "vocabularies": {
-            name: call.governor.vocabularies(call.plan).words(name)[0]
+            name: call.governor.vocabularies(call.notes).words(name)[0]
             for name in call.pack.vocabularies
         },
         "protected": list(call.pack.protected),
     }
 
 
-def _differences(call: Call, folder: str, surface: Surface) -> Iterator[str]:
+def _differences(call: ReadCall, folder: str, surface: Surface) -> Iterator[str]:
     from notewright.markdown import YamlFault, load_yaml
 
     fields = {field.key: field for field in surface.fields if field.stored}
@@ -83,7 +85,7 @@ def _differences(call: Call, folder: str, surface: Surface) -> Iterator[str]:
         seen.append(name)
         path = call.locate(f"{folder}/{name}.yml")
         try:
-            file = call.plan.note(path)
+            file = call.notes.note(path)
             if file is None:
                 return
             theirs = load_yaml(file.text)
@@ -120,5 +122,8 @@ def _difference(theirs: Mapping[str, Any], ours: Mapping[str, Any]) -> str | Non
 
 
 @hookimpl
-def notewright_handlers() -> Mapping[str, Any]:
-    return {"general.seed_notes": seed_notes, "general.describe_pack": describe_pack}
+def notewright_operations() -> Mapping[str, Handler]:
+    return {
+        "general.seed_notes": Handler.writing(seed_notes),
+        "general.describe_pack": Handler.reading(describe_pack),
+    }

@@ -1,1 +1,1 @@
-"""The MCP server: tools made from catalogs, over one engine."""
+"""The MCP server: tools made from catalogs, over one host."""

@@ -145,4 +145,6 @@ def _with_notices(result: dict[str, Any], cuts: list[str]) -> dict[str, Any]:
     if error := result.get("error"):
         hint = " ".join(filter(None, [error["hint"], *(f"({each})" for each in notices)]))
         return {**result, "error": {**error, "hint": hint}}
-    return {**result, "warnings": [*notices, *result["warnings"]]}
+    warnings = [*notices, *result["warnings"]]
+    codes = ["cut"] * len(notices) + result.get("warning_codes", [])[: len(result["warnings"])]
+    return {**result, "warnings": warnings, "warning_codes": codes} if warnings else result

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
-from notewright._engine.engine import Engine
-from notewright.errors import ProtectedError
+from notewright.errors import ConfigError, ProtectedError
+from notewright.host import Host
 from notewright.model import Pack, closed_object
 from notewright_plugins.server.schemas import result_schema
 from notewright_plugins.server.tools import (
@@ -23,7 +24,7 @@ from notewright_plugins.server.tools import (
 _TEXT = {"type": "string"}
 
 
-def batch_tool(engine: Engine, served: Mapping[str, Pack]) -> Tool:
+def batch_tool(host: Host, served: Mapping[str, Pack]) -> Tool:
     step = closed_object(
         {"pack": {**_TEXT, "enum": list(served)}, "operation": _TEXT, "input": {"type": "object"}},
         "pack",
@@ -38,7 +39,7 @@ def batch_tool(engine: Engine, served: Mapping[str, Pack]) -> Tool:
         for each in operations:
             operation = served[each["pack"]].operation(each["operation"])
             each["input"] = under_own_names(operation, each.get("input", {}))
-        return engine.batch(operations, controls).to_json()
+        return host.batch(operations, **vars(controls)).to_json()
 
     description = (
         "Several writes as one: all or none. operation is a tool's name less its pack. "
@@ -48,7 +49,7 @@ def batch_tool(engine: Engine, served: Mapping[str, Pack]) -> Tool:
     return _write_tool("batch", description, schema, call)
 
 
-def history_tool(engine: Engine, served: Mapping[str, Pack]) -> Tool:
+def history_tool(host: Host, served: Mapping[str, Pack]) -> Tool:
     properties: dict[str, Any] = {"limit": {**COUNT, "default": PAGE}}
     if len(served) > 1 and any(pack.locate for pack in served.values()):
         about = "Whose vault, where they differ."
@@ -57,24 +58,23 @@ def history_tool(engine: Engine, served: Mapping[str, Pack]) -> Tool:
 
     def call(arguments: Arguments) -> dict[str, Any]:
         given = checked(schema, arguments)
-        pack = served[given["pack"]] if "pack" in given else engine.homes([*served.values()])[0]
-        return engine.history(given.get("limit", PAGE), pack).to_json()
+        packs = [given["pack"]] if "pack" in given else list(served)
+        return host.history(given.get("limit", PAGE), packs=packs).to_json()
 
     entries = {"type": "object", "properties": {"entries": {"type": "array"}}}
     output = result_schema(entries, writes=False)
     return Tool("history", "The latest writes, newest first.", schema, output, call)
 
 
-def undo_tool(engine: Engine, served: Mapping[str, Pack], *, only_served: bool) -> Tool:
+def undo_tool(host: Host, served: Mapping[str, Pack], *, only_served: bool) -> Tool:
     schema = closed_object({"id": _TEXT, **CONTROLS}, "id")
 
     def call(arguments: Arguments) -> dict[str, Any]:
         given, controls = split_controls(arguments)
         entry_id = checked(schema, given)["id"]
-        home = engine.home_of(entry_id, [*served.values()])
         if only_served:
-            _require_served(engine, served, home, entry_id)
-        return engine.undo(entry_id, controls, home).to_json()
+            _require_served(host, served, entry_id)
+        return host.undo(entry_id, packs=list(served), **vars(controls)).to_json()
 
     description = "Restore the bytes from before the write with this id, unless changed since."
     return _write_tool("undo", description, schema, call)
@@ -87,15 +87,17 @@ def _write_tool(name: str, description: str, schema: dict[str, Any], call: Any) 
     )
 
 
-def _require_served(
-    engine: Engine, served: Mapping[str, Pack], home: Pack | None, entry_id: str
-) -> None:
-    journal = engine.place(home)[0].journal
-    record = journal.find(entry_id)
-    while record and record.undoes and (undone := journal.find(record.undoes)):
-        record = undone
-    if record and any(label.split()[0] not in served for label in record.label.split(", ")):
+def _require_served(host: Host, served: Mapping[str, Pack], entry_id: str) -> None:
+    finders = [[name] for name, pack in served.items() if pack.locate]
+    entries: dict[str, Arguments] = {}
+    for packs in (list(served), *finders):
+        with suppress(ConfigError):  # that pack finds no vault
+            entries |= {each["id"]: each for each in host.history(0, packs=packs).data["entries"]}
+    entry = entries.get(entry_id)
+    while entry and entry["undoes"] in entries:
+        entry = entries[entry["undoes"]]
+    if entry and any(label.split()[0] not in served for label in entry["operation"].split(", ")):
         raise ProtectedError(
-            f"the write {entry_id} was made by {record.label}, which is not served here",
+            f"the write {entry_id} was made by {entry['operation']}, which is not served here",
             hint=f"A person can run `notewright undo {entry_id}`.",
         )

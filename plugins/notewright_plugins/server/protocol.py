@@ -39,7 +39,7 @@ def serve_stdio(toolbox: Toolbox) -> None:
         try:
             asyncio.run(run(make_server(toolbox, worker)))
         finally:
-            worker.submit(toolbox.engine.close)
+            worker.submit(toolbox.host.close)
 
 
 def make_server(toolbox: Toolbox, worker: Executor) -> Server[Any]:
@@ -54,7 +54,8 @@ def make_server(toolbox: Toolbox, worker: Executor) -> Server[Any]:
         caller, progress = _client_name(context), _progress_reporter(context)
 
         def call() -> types.CallToolResult:
-            toolbox.engine.caller, toolbox.engine.progress = caller, progress
+            toolbox.host.set_caller(caller)
+            toolbox.progress = progress
             return _answer(toolbox.call(params.name, params.arguments or {}))
 
         return await asyncio.get_running_loop().run_in_executor(worker, call)

@@ -66,6 +66,7 @@ def result_schema(data: Schema | None, *, writes: bool) -> dict[str, Any]:
             **(_WRITTEN if writes else {}),
             "data": _shape(data or {}),
             "warnings": {"type": "array", "items": _TEXT},
+            "warning_codes": {"type": "array"},
             "error": _ERROR,
         },
         "required": ["ok"],

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from notewright._engine.engine import Engine
-from notewright._engine.settings import GIVEN, Restrictions, Settings, vault_root
-from notewright._engine.settings_file import SettingsFile
-from notewright._rules.masking import mask_error
 from notewright.errors import BackendError, NotewrightError, NotFoundError, suggestion
+from notewright.host import GIVEN, Host, Restrictions, Settings, SettingsFile, vault_root
 from notewright.model import Pack, closed_object
 from notewright_plugins.server.bounds import bounded
 from notewright_plugins.server.journal_tools import batch_tool, history_tool, undo_tool
@@ -46,7 +43,9 @@ class Toolbox:
         if read_only:  # as a setting too, so that the engine itself would refuse
             switch = SettingsFile(Path("serve --read-only"), {"read_only": True})
             settings = replace(settings, files=[switch, *settings.files])
-        self.engine = Engine(settings)
+        self.host = Host(settings, progress=self._report_progress)
+        #: Where the progress of the current call goes, if its client asked for it.
+        self.progress: Callable[[str, int, int], None] | None = None
         self.tools: dict[str, Tool] = {}
         self._withheld: dict[str, str] = {}
         self._unavailable: list[str] = []
@@ -56,14 +55,14 @@ class Toolbox:
             for name, pack in self._packs.items()
         }
         for name, reason in reasons.items():
-            self._offer(list(pack_tools(self.engine, self._packs[name])), reason)
+            self._offer(list(pack_tools(self.host, self._packs[name])), reason)
             if reason:
-                self._offer(list(preview_tools(self.engine, self._packs[name], reason)), None)
+                self._offer(list(preview_tools(self.host, self._packs[name], reason)), None)
         self._read_only = next(iter(reasons.values()), None) if all(reasons.values()) else None
         shared = [
-            batch_tool(self.engine, self._packs),
-            history_tool(self.engine, self._packs),
-            undo_tool(self.engine, self._packs, only_served=self._is_chosen),
+            batch_tool(self.host, self._packs),
+            history_tool(self.host, self._packs),
+            undo_tool(self.host, self._packs, only_served=self._is_chosen),
         ]
         self._offer(shared, self._read_only)
 
@@ -99,8 +98,12 @@ class Toolbox:
             _log.exception("%s failed", name)
             hint = "This is a bug. The server's log has its traceback."
             failure = BackendError(f"{type(error).__name__}: {error}", hint=hint)
-        mask_error(self.engine.plugins, failure, given)
+        self.host.plugins.mask_error(failure, given)
         return bounded(failure.to_json())
+
+    def _report_progress(self, doing: str, done: int, total: int) -> None:
+        if self.progress:
+            self.progress(doing, done, total)
 
     def _tool(self, name: str) -> Tool:
         if name in self.tools:
@@ -112,9 +115,9 @@ class Toolbox:
     def _load(self, names: Sequence[str]) -> dict[str, Pack]:
         """A pack that cannot be loaded stops the server only if it was asked for by name."""
         packs = {}
-        for name in names or self.engine.packs.names:
+        for name in names or self.host.packs:
             try:
-                packs[name] = self.engine.packs[name]
+                packs[name] = self.host.packs[name]
             except NotewrightError as error:
                 if names:
                     raise

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from notewright._engine.engine import Engine
-from notewright._storage.pins import Controls
 from notewright.errors import Fault, ProtectedError, ValidationError
+from notewright.host import Controls, Host
 from notewright.model import Operation, Pack, Schema, closed_object, schema_faults, tidy
+from notewright.results import Result
 from notewright_plugins.server.bounds import items_that_fit
 from notewright_plugins.server.schemas import compact, portable_names, result_schema
 
@@ -69,20 +69,20 @@ def read_only_error(reason: str) -> ProtectedError:
     return ProtectedError(f"nothing can be written: {reason}", hint="Tell the user.")
 
 
-def pack_tools(engine: Engine, pack: Pack) -> Iterator[Tool]:
+def pack_tools(host: Host, pack: Pack) -> Iterator[Tool]:
     for operation in pack.operations.values():
         if operation.kind in ("write", "handler"):
-            yield (_writing if operation.writes else _reading)(engine, pack, operation)
+            yield (_writing if operation.writes else _reading)(host, pack, operation)
     if pack.surfaces:
-        yield _read_surface(engine, pack)
-        yield _list_surface(engine, pack)
+        yield _read_surface(host, pack)
+        yield _list_surface(host, pack)
 
 
-def preview_tools(engine: Engine, pack: Pack, reason: str) -> Iterator[Tool]:
+def preview_tools(host: Host, pack: Pack, reason: str) -> Iterator[Tool]:
     """Where nothing can be written: the writes that also report something, as previews."""
     for operation in pack.operations.values():
         if operation.kind == "handler" and operation.writes and operation.output:
-            yield _previewing(engine, pack, operation, reason)
+            yield _previewing(host, pack, operation, reason)
 
 
 def _input(operation: Operation, added: Mapping[str, Any]) -> dict[str, Any]:
@@ -97,23 +97,24 @@ def _input(operation: Operation, added: Mapping[str, Any]) -> dict[str, Any]:
     return closed_object({**properties, **added}, *required)
 
 
-def _reading(engine: Engine, pack: Pack, operation: Operation) -> Tool:
+def _reading(host: Host, pack: Pack, operation: Operation) -> Tool:
     pages = TEXT_FROM not in operation.input["properties"]
     return Tool(
         f"{pack.name}_{operation.name}",
         operation.description,
         _input(operation, {TEXT_FROM: COUNT} if pages else {}),
         result_schema(operation.output, writes=False),
-        lambda given: engine.run(pack, operation.name, under_own_names(operation, given)).to_json(),
+        lambda given: host.run(pack, operation.name, under_own_names(operation, given)).to_json(),
         pages=pages,
     )
 
 
-def _writing(engine: Engine, pack: Pack, operation: Operation) -> Tool:
+def _writing(host: Host, pack: Pack, operation: Operation) -> Tool:
     def call(arguments: Arguments) -> dict[str, Any]:
         given, controls = split_controls(arguments)
         own = under_own_names(operation, given)
-        return engine.run(pack, operation.name, own, controls).to_json()
+        result: Result = host.run(pack, operation.name, own, **vars(controls))
+        return result.to_json()
 
     policies = ["unknown"]
     if operation.kind == "write" and operation.surface:
@@ -135,8 +136,8 @@ def _writing(engine: Engine, pack: Pack, operation: Operation) -> Tool:
     )
 
 
-def _previewing(engine: Engine, pack: Pack, operation: Operation, reason: str) -> Tool:
-    writer = _writing(engine, pack, operation)
+def _previewing(host: Host, pack: Pack, operation: Operation, reason: str) -> Tool:
+    writer = _writing(host, pack, operation)
 
     def call(arguments: Arguments) -> dict[str, Any]:
         if arguments.get("execute") is True:
@@ -144,6 +145,7 @@ def _previewing(engine: Engine, pack: Pack, operation: Operation, reason: str) -
         result = writer.call({**arguments, "execute": False})
         if result["changes"]:
             result["warnings"].append(f"nothing was written: {reason}")
+            result.setdefault("warning_codes", []).append("read_only")
         return result
 
     description = f"{operation.description} Preview only: nothing is written."
@@ -159,7 +161,7 @@ def _free_name(pack: Pack, name: str) -> str:
     return _free_name(pack, f"{name}_") if name in pack.operations else f"{pack.name}_{name}"
 
 
-def _read_surface(engine: Engine, pack: Pack) -> Tool:
+def _read_surface(host: Host, pack: Pack) -> Tool:
     readers = _by_surface(pack, "read")
     keys = "; ".join(
         f"{surface}: {', '.join(name for name in op.input['properties'] if name != 'path') or '-'}"
@@ -179,14 +181,15 @@ def _read_surface(engine: Engine, pack: Pack) -> Tool:
         given = checked(schema, arguments)
         reader = readers[given.pop("surface")]
         fields = under_own_names(reader, given.pop("fields", {}))
-        return engine.run(pack, reader.name, fields | given).to_json()
+        result: Result = host.run(pack, reader.name, fields | given)
+        return result.to_json()
 
     description = "Read one note, by path or by the fields in its path."
     output = result_schema({"type": "object"}, writes=False)
     return Tool(_free_name(pack, "read"), description, schema, output, call, pages=True)
 
 
-def _list_surface(engine: Engine, pack: Pack) -> Tool:
+def _list_surface(host: Host, pack: Pack) -> Tool:
     listers = _by_surface(pack, "list")
     surfaces = {"type": "string", "enum": list(listers)}
     paging = {"limit": {**COUNT, "default": PAGE}, "offset": COUNT}
@@ -195,10 +198,10 @@ def _list_surface(engine: Engine, pack: Pack) -> Tool:
     def call(arguments: Arguments) -> dict[str, Any]:
         given = {"limit": PAGE} | checked(schema, arguments)
         name = listers[str(given.pop("surface"))].name
-        result = engine.run(pack, name, given).to_json()
+        result: dict[str, Any] = host.run(pack, name, given).to_json()
         # Asked again rather than cut, so that the offset in the warning is the next unseen note's.
         if (count := items_that_fit(result["data"])) < len(result["data"]):
-            result = engine.run(pack, name, given | {"limit": count}).to_json()
+            result = host.run(pack, name, given | {"limit": count}).to_json()
         return result
 
     description = "List a surface's notes, in order of path."

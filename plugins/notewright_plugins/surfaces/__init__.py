@@ -1,1 +1,35 @@
-"""The write, read and list operations of every surface."""
+"""The three operations that every surface has: write, read and list."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from notewright.model import Json, Surface
+from notewright.plugin import Handler, ReadCall, WriteCall, hookimpl
+from notewright_plugins.surfaces.read import list_surface, read_surface
+from notewright_plugins.surfaces.write import write_surface
+
+
+def _write(call: WriteCall, given: Mapping[str, Json]) -> None:
+    call.subject = write_surface(call, _surface_of(call), given)
+
+
+def _read(call: ReadCall, given: Mapping[str, Json]) -> object:
+    return read_surface(call, _surface_of(call), given)
+
+
+def _list(call: ReadCall, given: Mapping[str, Json]) -> object:
+    return list_surface(call, _surface_of(call), given)
+
+
+def _surface_of(call: ReadCall) -> Surface:
+    return call.pack.surfaces[call.operation.surface or ""]
+
+
+@hookimpl
+def notewright_operations() -> Mapping[str, Handler]:
+    return {
+        "surfaces.write": Handler.writing(_write),
+        "surfaces.read": Handler.reading(_read),
+        "surfaces.list": Handler.reading(_list),
+    }

@@ -14,33 +14,33 @@ from notewright_plugins.sections import own_text as sections
 from notewright_plugins.sections import section_edits
 
 if TYPE_CHECKING:
-    from notewright._engine.call import Call
     from notewright.model import Surface
+    from notewright.plugin import ReadCall
 
 _PLACEHOLDER = re.compile(r"\{\{ *(date|time|title) *(?::([^{}\n]*))?\}\}", re.IGNORECASE)
 _SLOT = re.compile(r"\{[^{}]*\}")
 _TITLE_STAND_IN = "notewright0title"
 
 
-def starting_note(call: Call, surface: Surface, path: str, values: Mapping[str, Any]) -> Note:
+def starting_note(call: ReadCall, surface: Surface, path: str, values: Mapping[str, Any]) -> Note:
     """An empty note, or the vault's own template with Obsidian's placeholders filled."""
     name = render_text(surface.body.start_from or "", values)
     if not name:
         return Note(path, "")
-    template = call.plan.note(call.locate(name if is_note(name) else f"{name}.md", hidden=True))
+    template = call.notes.note(call.locate(name if is_note(name) else f"{name}.md", hidden=True))
     if template is None:
         raise NotFoundError(
             f"a new {surface.name} starts from the template {name}, which is not in the vault"
         )
-    now = call.context.now
+    now = call.now
     dates = [values[f.name] for f in path_fields(surface) if f.is_date and values.get(f.name)]
     moment = datetime.combine(datetime.fromisoformat(dates[0]), now.time()) if dates else now
     return filled_template(call, template, path, moment)
 
 
-def filled_template(call: Call, template: Note, path: str, moment: datetime) -> Note:
+def filled_template(call: ReadCall, template: Note, path: str, moment: datetime) -> Note:
     title = path.rpartition("/")[2].removesuffix(".md")
-    settings = call.plan.stored.app_settings("templates.json")
+    settings = call.notes.app_settings("templates.json")
     layouts = {
         "date": settings.get("dateFormat") or "YYYY-MM-DD",
         "time": settings.get("timeFormat") or "HH:mm",
@@ -57,7 +57,7 @@ def filled_template(call: Call, template: Note, path: str, moment: datetime) -> 
         )
 
     if "<%" in template.text:
-        call.warn(f"{template.path} has Templater tags, which only Obsidian can run")
+        call.warn("templater", f"{template.path} has Templater tags, which only Obsidian can run")
     # A title may mean something to YAML, so it goes into properties as a value, not as source.
     head = fill(template.text[: template.body_start], _TITLE_STAND_IN)
     note = Note(template.path, head + fill(template.body, title))

@@ -11,6 +11,15 @@ from notewright.model import as_text, other_spelling
 if TYPE_CHECKING:
     from notewright.markdown import Note
     from notewright.model import Surface
+    from notewright.plugin import ReadCall
+
+
+def warn_of_properties(call: ReadCall, note: Note, updates: Mapping[str, object]) -> None:
+    """Give the warnings about properties that are about to be set in `note`."""
+    for warning in spelling_warnings(note, updates):
+        call.warn("letter_case", warning)
+    for warning in tag_warnings(updates):
+        call.warn("not_a_tag", warning)
 
 
 def spelling_warnings(note: Note, keys: Iterable[str]) -> Iterator[str]:

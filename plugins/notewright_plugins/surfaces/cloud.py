@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from notewright._storage.cloud import not_downloaded, stubbed_files
+from notewright.errors import NotewrightError
 from notewright.model import fixed_folder, match_path
 
 if TYPE_CHECKING:
-    from notewright._engine.call import Call
     from notewright.model import Surface
+    from notewright.plugin import ReadCall
 
 
-def warn_of_stubs(call: Call, surface: Surface) -> None:
+def warn_of_stubs(call: ReadCall, surface: Surface) -> None:
     """Name each such note, as one that cannot be read is named."""
     folders = {call.locate(fixed_folder(template)) for template in surface.paths}
     for folder in sorted(folders):
-        for path in sorted(stubbed_files(call.plan, folder)):
+        for path in sorted(call.notes.stubbed(folder)):
             if match_path(surface, call.relative(path)) is not None:
-                call.warn(not_downloaded(path).message)
+                try:
+                    call.notes.note(path, download=False)
+                except NotewrightError as error:
+                    call.warn(error.code, error.message)

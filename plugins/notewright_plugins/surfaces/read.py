@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
 
 from notewright.errors import NotewrightError, NotFoundError, ValidationError
 from notewright.markdown import Note, version_of
 from notewright.model import (
+    Json,
+    JsonObject,
     claims,
     fits_match,
     is_note,
@@ -23,60 +25,64 @@ from notewright_plugins.surfaces.cloud import warn_of_stubs
 from notewright_plugins.surfaces.creation import creation_values
 
 if TYPE_CHECKING:
-    from notewright._engine.call import Call
     from notewright.model import Surface
+    from notewright.plugin import ReadCall
 
 
-def read_surface(call: Call, surface: Surface) -> Any:
-    given = dict(call.arguments)
+def read_surface(
+    call: ReadCall, surface: Surface, arguments: Mapping[str, Json]
+) -> JsonObject | RawNote:
+    given = dict(arguments)
     if (named := given.pop("path", None)) is None:
         path = call.locate(render_path(surface, creation_values(call, surface, given) | given))
     elif given:
         raise ValidationError.one("path", f"give either path or {', '.join(given)}", field="path")
     else:
         path = _named_path(call, named)
-    note = call.plan.note(path)
+    note = call.notes.note(path)
     if note is None:
         raise NotFoundError(f"there is no {surface.name} at {path}")
     relative = call.relative(path)
-    if call.plan.stored.is_template(path) or not claims(surface, relative, note):
-        call.warn(f"{path} is not a {surface.name}")
+    if call.notes.is_template(path) or not claims(surface, relative, note):
+        call.warn("misfit", f"{path} is not a {surface.name}")
         for warning in cautions.spelling_warnings(note, surface.match):
-            call.warn(warning)
+            call.warn("letter_case", warning)
         return _raw(note)
     if given and (difference := other_identity(surface, relative, note, given)):
         raise NotFoundError(f"{path} is another {surface.name}: {difference}")
     return _typed(call, surface, note)
 
 
-def _named_path(call: Call, named: str) -> str:
+def _named_path(call: ReadCall, named: str) -> str:
     """A path is taken from the pack's base, unless it leads from the root to a note of the pack."""
     name = "/".join(safe_parts(named if is_note(named) else f"{named}.md"))
     if not call.base or name.startswith(f"{call.base}/"):
-        return call.plan.locate(name)
+        return call.notes.locate(name)
     from_base = call.locate(name)
-    if call.plan.read(from_base) is not None:
+    if call.notes.read(from_base) is not None:
         return from_base
-    from_root = call.plan.locate(name)
+    from_root = call.notes.locate(name)
     is_reached_from_base = call.relative(from_root) != from_root
     return from_root if is_reached_from_base else from_base
 
 
-def list_surface(call: Call, surface: Surface) -> list[Any]:
+def list_surface(
+    call: ReadCall, surface: Surface, given: Mapping[str, Json]
+) -> list[JsonObject | RawNote]:
     notes = list(surface_notes(call, surface))
     warn_of_stubs(call, surface)
-    start = call.arguments.get("offset", 0)
-    end = start + (call.arguments.get("limit") or len(notes))
+    start = given.get("offset", 0)
+    end = start + (given.get("limit") or len(notes))
     if end < len(notes):
-        call.warn(f"{len(notes) - end} more of {len(notes)}; ask again with offset {end}")
+        call.warn("more", f"{len(notes) - end} more of {len(notes)}; ask again with offset {end}")
     return [_typed(call, surface, note) for note in notes[start:end]]
 
 
-def surface_notes(call: Call, surface: Surface) -> Iterator[Note]:
+def surface_notes(call: ReadCall, surface: Surface) -> Iterator[Note]:
     """The surface's notes in order of path. One that cannot be read is a warning."""
-    is_template = call.plan.stored.is_template
-    paths = [path for path in call.spellings.paths_of(surface) if not is_template(path)]
-    for path, data in call.plan.read_many(paths):
+    is_template = call.notes.is_template
+    paths = [path for path in call.paths_of(surface) if not is_template(path)]
+    for path, data in call.notes.read_many(paths):
         try:
             if isinstance(data, NotewrightError):
                 raise data
@@ -85,9 +91,9 @@ def surface_notes(call: Call, surface: Surface) -> Iterator[Note]:
                 yield note
             else:
                 for warning in cautions.spelling_warnings(note, surface.match):
-                    call.warn(warning)
+                    call.warn("letter_case", warning)
         except NotewrightError as error:
-            call.warn(error.message)
+            call.warn(error.code, error.message)
 
 
 def _raw(note: Note) -> RawNote:
@@ -96,20 +102,15 @@ def _raw(note: Note) -> RawNote:
     )
 
 
-def _typed(call: Call, surface: Surface, note: Note) -> Any:
+def _typed(call: ReadCall, surface: Surface, note: Note) -> JsonObject | RawNote:
     governor = call.governor
     faults = surface_faults(surface, governor.relative(note.path), note)
     for fault in faults:
-        call.warn(str(fault))
+        call.warn("misfit", str(fault))
     for warning in cautions.surface_warnings(surface, note):
-        call.warn(warning)
+        call.warn("letter_case", warning)
     raw = _raw(note)
     if faults:
         return raw
     fields = note_fields(surface, governor.relative(note.path), note)
-    data = {"path": raw.path, "version": raw.version, **fields, "body": raw.body}
-    try:
-        return data if call.model is None else call.model.model_validate(data)
-    except ValueError as error:  # pydantic is stricter than the schema about a few formats
-        call.warn(f"{note.path}: {error}")
-        return raw
+    return {"path": raw.path, "version": raw.version, **fields, "body": raw.body}

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from notewright._storage.addresses import free_path
 from notewright.errors import (
     CollisionError,
     NotFoundError,
@@ -14,6 +15,7 @@ from notewright.errors import (
 )
 from notewright.markdown import same_value, set_properties
 from notewright.model import (
+    Json,
     as_list,
     as_text,
     computed_properties,
@@ -31,75 +33,84 @@ from notewright.model import (
     slots_of,
     stamp,
 )
-from notewright.plugin import Merge
+from notewright.plugin import Merge, PendingWrite
 from notewright_plugins.sections import own_text as sections
 from notewright_plugins.surfaces import bodies, cautions
 from notewright_plugins.surfaces.creation import creation_values
+from notewright_plugins.surfaces.kin import previous_link
 
 if TYPE_CHECKING:
-    from notewright._engine.call import Call
     from notewright.markdown import Note
     from notewright.model import Field, Surface
+    from notewright.plugin import WriteCall
 
 _ALWAYS_LISTS = ("tags", "aliases", "cssclasses")
 _CHARACTERS_SHOWN = 2000
 
 
-def write_surface(call: Call, surface: Surface) -> None:
-    given = {f.name: call.arguments[f.name] for f in surface.fields if f.name in call.arguments}
-    policy = (
-        call.arguments.get("mode", surface.idempotency)
-        if "mode" not in given
-        else surface.idempotency
-    )
-    _check_edits(call, surface, policy, given)
-    for name, handler in surface.found_by.items():
-        if is_blank(given.get(name)):
-            given[name] = call.context.plugins.find("handlers", handler)(call)
-    values = creation_values(call, surface, given)
-    path = call.locate(render_path(surface, values))
-    if surface.identified_by:
-        path, naming = _upkeep(call, "same_note")(call, surface, path, values)
-        values |= naming
+def write_surface(call: WriteCall, surface: Surface, arguments: Mapping[str, Json]) -> str:
+    """Plan the note for these checked arguments, and return its path."""
+    given = {f.name: arguments[f.name] for f in surface.fields if f.name in arguments}
+    policy = surface.idempotency if "mode" in given else arguments.get("mode", surface.idempotency)
+    _check_edits(surface, policy, arguments)
+    features = [
+        (call.plugins.feature(name, call.pack, options), options)
+        for name, options in surface.features.items()
+    ]
+    write = PendingWrite(surface, given)
+    for feature, options in features:
+        write = feature.prepare(call, write, options)
+    values = creation_values(call, surface, write.given, arguments.get(surface.body.argument))
+    write = replace(write, path=call.locate(render_path(surface, values)), values=values)
+    for feature, options in features:
+        write = feature.place(call, write, options)
+    write = replace(write, path=_usable_path(call, write, policy))
+    write = _with_template_values(write, previous_link(call, write))
+    for feature, options in features:
+        write = _with_template_values(write, feature.template_values(call, write, options))
+    call.plan.put(_written(call, write, policy, arguments.get("edits", ())), surface=surface)
+    for feature, options in features:
+        feature.finish(call, write, options)
+    return write.path
+
+
+def _usable_path(call: WriteCall, write: PendingWrite, policy: str) -> str:
+    surface, path = write.surface, call.notes.locate(write.path)
     if policy == "suffix":
-        path = free_path(call, path, surface.suffix)
-    if call.plan.stored.is_template(path):
-        raise ProtectedError.one(
-            "template", f"a template folder holds no {surface.name} notes", path=path
-        )
-    call.subject = path
-    if call.plan.read(path) is not None and policy == "error":
+        path = call.notes.free_path(path, surface.suffix)
+    if call.notes.is_template(path):
+        message = f"a template folder holds no {surface.name} notes"
+        raise ProtectedError.one("template", message, path=path)
+    if policy == "error" and call.notes.read(path) is not None:
         raise _taken(call, surface, path)
-    if surface.listed_in or surface.supersede or "{previous}" in (surface.body.template or ""):
-        values |= _upkeep(call, "links")(call, surface, path, values)
-    existing = call.plan.note(path)
+    return path
+
+
+def _with_template_values(write: PendingWrite, further: Mapping[str, Json]) -> PendingWrite:
+    return replace(write, values={**write.values, **further}) if further else write
+
+
+def _written(call: WriteCall, write: PendingWrite, policy: str, edits: Json) -> Note:
+    surface, path, values = write.surface, write.path, write.values
+    existing = call.notes.note(path)
     if existing is None:
         if policy == "patch":
             raise NotFoundError.one("mode", "there is no note to patch", field="mode", path=path)
-        note = _created(call, surface, path, values, policy)
-    else:
-        _check_identity(call, surface, existing, values)
-        for warning in cautions.surface_warnings(surface, existing):
-            call.warn(warning)
-        note = (
-            _skipped(call, surface, existing, given)
-            if policy == "skip"
-            else _updated(call, surface, existing, given, values, policy)
-        )
-    call.written[path] = surface
-    call.plan.put(note)
-    if surface.supersede and existing is None and surface.supersede.by in values:
-        _upkeep(call, "supersede")(call, surface, note, values)
+        return _created(call, surface, path, dict(values), policy)
+    _check_identity(call, surface, existing, values)
+    for warning in cautions.surface_warnings(surface, existing):
+        call.warn("letter_case", warning)
+    if policy == "skip":
+        return _skipped(call, write, existing)
+    return _updated(call, surface, existing, write.given, values, policy, edits)
 
 
-def _upkeep(call: Call, step: str) -> Any:
-    return call.context.plugins.find("handlers", f"upkeep.{step}")
-
-
-def _taken(call: Call, surface: Surface, path: str) -> Exception:
+def _taken(call: WriteCall, surface: Surface, path: str) -> Exception:
     """Where the caller can choose a mode, the note is shown to choose by."""
     modes = call.operation.input["properties"].get("mode", {}).get("enum")
-    note = call.plan.note(path) if modes and all(f.name != "mode" for f in surface.fields) else None
+    note = (
+        call.notes.note(path) if modes and all(f.name != "mode" for f in surface.fields) else None
+    )
     if note is None:
         return _collision(path, f"this {surface.name} already exists, and is never overwritten")
     # Whole lines, so that a secret is never cut into something that masking would miss.
@@ -109,11 +120,11 @@ def _taken(call: Call, surface: Surface, path: str) -> Exception:
     return CollisionError.one("exists", f"this {surface.name} already exists", path=path, hint=hint)
 
 
-def _check_edits(call: Call, surface: Surface, policy: str, given: Mapping[str, Any]) -> None:
-    has_edits = "edits" in call.arguments and "edits" not in given
+def _check_edits(surface: Surface, policy: str, arguments: Mapping[str, Json]) -> None:
+    has_edits = "edits" in arguments and surface.field("edits") is None
     if has_edits != (policy == "patch"):
         raise ValidationError.one("mode", "edits go with the mode patch", field="edits")
-    if has_edits and call.arguments.get(surface.body.argument):
+    if has_edits and arguments.get(surface.body.argument):
         message = f"a patch takes edits, not {surface.body.argument}"
         raise ValidationError.one("mode", message, field=surface.body.argument)
 
@@ -123,7 +134,9 @@ def _collision(path: str, message: str) -> Exception:
     return CollisionError.one("exists", message, path=path, hint=hint)
 
 
-def _check_identity(call: Call, surface: Surface, note: Note, values: Mapping[str, Any]) -> None:
+def _check_identity(
+    call: WriteCall, surface: Surface, note: Note, values: Mapping[str, Any]
+) -> None:
     """A note at the path is the same note only if it fits `match` and has the same path fields."""
     if surface.match and note.properties is not None and not fits_match(surface, note):
         wanted = ", ".join(f"{key}: {as_text(value)}" for key, value in surface.match.items())
@@ -135,7 +148,9 @@ def _check_identity(call: Call, surface: Surface, note: Note, values: Mapping[st
         raise _collision(note.path, difference)
 
 
-def _created(call: Call, surface: Surface, path: str, values: dict[str, Any], policy: str) -> Note:
+def _created(
+    call: WriteCall, surface: Surface, path: str, values: dict[str, Any], policy: str
+) -> Note:
     note = bodies.first_body(
         surface, bodies.starting_note(call, surface, path, values), values, policy
     )
@@ -160,9 +175,10 @@ def _created(call: Call, surface: Surface, path: str, values: dict[str, Any], po
     return _with_properties(call, surface, note, updates)
 
 
-def _with_properties(call: Call, surface: Surface, note: Note, updates: Mapping[str, Any]) -> Note:
-    for warning in (*cautions.spelling_warnings(note, updates), *cautions.tag_warnings(updates)):
-        call.warn(warning)
+def _with_properties(
+    call: WriteCall, surface: Surface, note: Note, updates: Mapping[str, Any]
+) -> Note:
+    cautions.warn_of_properties(call, note, updates)
     return set_properties(note, updates, date_keys(surface))
 
 
@@ -176,13 +192,13 @@ def _check_match(surface: Surface, values: Mapping[str, Any]) -> None:
             raise ValidationError.one("match", message, field=field.name)
 
 
-def _is_list(call: Call, surface: Surface, key: str, wanted: Any, value: Any) -> bool:
+def _is_list(call: WriteCall, surface: Surface, key: str, wanted: Any, value: Any) -> bool:
     declared = (field.schema.get("type") for field in surface.fields if field.key == key)
     return (
         isinstance(wanted, list)
         or isinstance(value, list)
         or key in _ALWAYS_LISTS
-        or next(declared, call.plan.stored.property_type(key)) in ("array", "multitext")
+        or next(declared, call.notes.stored.property_type(key)) in ("array", "multitext")
     )
 
 
@@ -199,7 +215,8 @@ def _lost_in_path(surface: Surface, values: Mapping[str, Any]) -> set[str]:
     return {n for n in unstored if n in spelled and not same_name(values[n], spelled[n])}
 
 
-def _skipped(call: Call, surface: Surface, note: Note, given: Mapping[str, Any]) -> Note:
+def _skipped(call: WriteCall, write: PendingWrite, note: Note) -> Note:
+    surface, given = write.surface, write.given
     held = note_fields(surface, call.relative(note.path), note)
     naming = path_fields(surface)
     unused = [
@@ -208,10 +225,10 @@ def _skipped(call: Call, surface: Surface, note: Note, given: Mapping[str, Any])
         if field.stored and field not in naming and not is_blank(given.get(field.name))
         if not same_value(given[field.name], held.get(field.name))
     ]
-    if not _has_text(note, call.arguments.get(surface.body.argument) or ""):
+    if not _has_text(note, write.values.get("body") or ""):
         unused.append(surface.body.argument)
     if unused:
-        call.warn(f"{note.path} exists and was left alone; not used: {', '.join(unused)}")
+        call.warn("exists", f"{note.path} exists and was left alone; not used: {', '.join(unused)}")
     return note
 
 
@@ -220,12 +237,13 @@ def _has_text(note: Note, text: str) -> bool:
 
 
 def _updated(
-    call: Call,
+    call: WriteCall,
     surface: Surface,
     existing: Note,
     given: Mapping[str, Any],
     fresh: Mapping[str, Any],
     policy: str,
+    edits: Json,
 ) -> Note:
     _check_match(surface, given)
     held = note_fields(surface, call.relative(existing.path), existing)
@@ -240,11 +258,13 @@ def _updated(
     values = {**fresh, **merged}
     for slot in (slot for template in surface.paths for slot in slots_of(template)):
         is_slug = slot.filters and values.get(slot.name) == slot.value(given)
-        if slot.name in given and (is_slug or slot.name in surface.identified_by):
+        if slot.name in given and (
+            is_slug or slot.name in surface.features.get("identified_by", ())
+        ):
             values[slot.name] = given[slot.name]  # a file's name is no spelling for a heading
     if policy == "append":  # an entry tells what this call brought, whatever the note has kept
         values |= {name: v for name, v in given.items() if name not in naming and not is_blank(v)}
-    note = _updated_body(call, surface, existing, values, policy)
+    note = _updated_body(call, surface, existing, values, policy, edits)
     if note.text == existing.text and not updates:
         return existing
     for field in surface.fields:
@@ -255,7 +275,7 @@ def _updated(
 
 
 def _merged(
-    call: Call,
+    call: WriteCall,
     surface: Surface,
     field: Field,
     note: Note,
@@ -268,10 +288,19 @@ def _merged(
     is_list = field.schema.get("type") == "array"
     if isinstance(old, (list, dict)):  # as stored, so that the items which stay are not respelled
         old = as_list(note.properties[field.key]) if is_list else note.properties[field.key]
-    rule = call.context.plugins.merge_rule(field.merge.name)
+    rule = call.plugins.merge_rule(field.merge.name, call.pack, field.merge.options)
     new, default = given.get(field.name), None if field.name in given else fresh.get(field.name)
     value = rule.merge(
-        Merge(field.name, old, new, default, held, given, field.merge.options, call.warn)
+        Merge(
+            field.name,
+            old,
+            new,
+            default,
+            held,
+            given,
+            field.merge.options,
+            partial(call.warn, "merge"),
+        )
     )
     if value is None or (old is None and is_blank(value)):
         return None
@@ -281,11 +310,16 @@ def _merged(
 
 
 def _updated_body(
-    call: Call, surface: Surface, note: Note, values: Mapping[str, Any], policy: str
+    call: WriteCall,
+    surface: Surface,
+    note: Note,
+    values: Mapping[str, Any],
+    policy: str,
+    edits: Json,
 ) -> Note:
     text = values.get("body")
     if policy == "patch":
-        return sections.apply_edits(note, call.arguments["edits"])
+        return sections.apply_edits(note, edits)
     if policy == "append":
         return bodies.appended(surface, note, values)
     if is_blank(text):
@@ -295,5 +329,8 @@ def _updated_body(
     if not note.body.strip():
         return bodies.first_body(surface, note, values, policy)
     if not _has_text(note, str(text)):
-        call.warn(f"{note.path} keeps its body; the {surface.body.argument} given was not used")
+        call.warn(
+            "body_unused",
+            f"{note.path} keeps its body; the {surface.body.argument} given was not used",
+        )
     return note

@@ -1,55 +1,49 @@
-"""A call's arguments: tidied, and refused with all of their faults at once."""
+"""A call's input: tidied, and refused with all of its faults at once."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator, Mapping
 
 from notewright.errors import Fault, ValidationError
-from notewright.model._template import is_blank
-from notewright.model._tidy import plain_json, tidy
-from notewright.model._validate import schema_faults
-
-if TYPE_CHECKING:
-    from notewright._engine.call import Call
-
-# Under these rules a blank value means "keep what the note has".
-_ACCEPT_BLANK = ("non_empty", "keep", "union")
+from notewright.model import Json, JsonObject, Schema, is_blank, plain_json, tidy
+from notewright.plugin import ReadCall
 
 
-def checked_arguments(call: Call, given: Mapping[str, Any] | None) -> dict[str, Any]:
-    schema = call.operation.input
-    faults: list[Fault] = []
+def checked_arguments(call: ReadCall, given: object, saved: Mapping[str, Json]) -> JsonObject:
+    """`saved` are the settings' defaults for this operation."""
+    operation = call.operation
     if given is not None and not isinstance(given, Mapping):
         raise ValidationError.one("type", "the input must be a map of names to values")
-    saved = call.context.settings.defaults(call.pack.name, call.operation.name)
-    named = _under_argument_names(plain_json(given or {}, faults), schema, faults)
+    faults: list[Fault] = []
+    named = _under_argument_names(plain_json(given or {}, faults), operation.input, faults)
     unset = {name: value for name, value in saved.items() if named.get(name) is None}
-    arguments: dict[str, Any] = tidy(named | unset, schema, faults)
-    if call.operation.kind != "write":  # a surface's defaults wait until a note is created
-        for name, declared in schema["properties"].items():
+    arguments: JsonObject = tidy(named | unset, operation.input, faults)
+    if operation.kind != "write":  # a surface's defaults wait until a note is created
+        for name, declared in operation.input["properties"].items():
             if "default" in declared:
                 arguments.setdefault(name, declared["default"])
-    blamed = {fault.field for fault in faults}
-    faults += (fault for fault in schema_faults(schema, arguments) if fault.field not in blamed)
-    blamed = {fault.field for fault in faults}
-    faults += (fault for fault in _blank(call, arguments) if fault.field not in blamed)
+    _add_unblamed(faults, operation.input_faults(arguments))
+    _add_unblamed(faults, _blank(call, arguments))
     hint = ""
-    if call.operation.writes and call.pack.vocabularies:
-        unknown, hint = call.governor.vocabularies(call.plan).check(schema, arguments)
-        faults += (fault for fault in unknown if fault.field not in blamed)
+    if operation.writes and call.pack.vocabularies:
+        unknown, hint = call.governor.vocabularies(call.notes).check(operation.input, arguments)
+        _add_unblamed(faults, unknown)
     if faults:
         raise ValidationError.of(faults, hint=hint)
     return arguments
 
 
-def _under_argument_names(
-    given: dict[str, Any], schema: Mapping[str, Any], faults: list[Fault]
-) -> dict[str, Any]:
+def _add_unblamed(faults: list[Fault], further: Iterable[Fault]) -> None:
+    """A field that has a fault already would only repeat it in other words."""
+    blamed = {fault.field for fault in faults}
+    faults += [fault for fault in further if fault.field not in blamed]
+
+
+def _under_argument_names(given: JsonObject, schema: Schema, faults: list[Fault]) -> JsonObject:
     """A field whose name had to be escaped, such as `class_`, also answers to its own name."""
     declared = schema["properties"]
     escaped = {each["x-name"]: name for name, each in declared.items() if "x-name" in each}
-    named: dict[str, Any] = {}
+    named: JsonObject = {}
     for name, value in given.items():
         argument = name if name in declared else escaped.get(name, name)
         if argument in named:
@@ -58,13 +52,12 @@ def _under_argument_names(
     return named
 
 
-def _blank(call: Call, arguments: Mapping[str, Any]) -> list[Fault]:
+def _blank(call: ReadCall, arguments: JsonObject) -> Iterator[Fault]:
     if call.operation.surface is None:
-        return []
-    fields = call.pack.surfaces[call.operation.surface].fields
-    lenient = {field.name for field in fields if field.merge.name in _ACCEPT_BLANK}
-    return [
-        Fault("required", f"{name} is required and cannot be blank", name)
-        for name in call.operation.input.get("required", ())
-        if name in arguments and is_blank(arguments[name]) and name not in lenient
-    ]
+        return
+    surface = call.pack.surfaces[call.operation.surface]
+    for name in call.operation.input.get("required", ()):
+        if name in arguments and is_blank(arguments[name]):
+            field = surface.field(name)
+            if not (field and call.plugins.merge_rule(field.merge.name, call.pack).accepts_blank):
+                yield Fault("required", f"{name} is required and cannot be blank", name)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
 
+from notewright._engine.call import Request
 from notewright.errors import Fault, NotewrightError, ValidationError
 from notewright.model._catalog import Operation, Pack
 from notewright.model._tidy import plain_json, tidy
@@ -30,8 +30,9 @@ BATCH_SCHEMA = {
 
 
 def resolve_steps(
-    document: Any, resolve: Callable[[str, str], tuple[Pack, Operation]]
-) -> list[tuple[Pack, Operation, Any]]:
+    document: object, resolve: Callable[[str, str], tuple[Pack, Operation]]
+) -> list[Request]:
+    """The writes of `{"operations": [{"pack", "operation", "input"}]}`, or of that list alone."""
     is_wrapped = isinstance(document, Mapping) and "operations" in document
     faults: list[Fault] = []
     batch = plain_json(document if is_wrapped else {"operations": document}, faults)
@@ -44,7 +45,7 @@ def resolve_steps(
             pack, operation = resolve(step["pack"], step["operation"])
             if not operation.writes:
                 raise ValidationError(f"{operation.name} only reads; a batch holds writes")
-            steps.append((pack, operation, step.get("input")))
+            steps.append(Request(pack, operation, step.get("input")))
         except NotewrightError as error:
             errors[index] = error
     if errors:

@@ -6,20 +6,17 @@ import json
 import os
 import threading
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
+from notewright._engine.call import Request
 from notewright._engine.transaction import Transaction
-from notewright._storage.pins import Controls
 from notewright.errors import ConfigError, ConflictError, NotewrightError
-from notewright.model._catalog import Operation, Pack
+from notewright.model import Json
 from notewright.model._tidy import plain_json
-from notewright.results import NoteChange, ReadResult, WriteResult
-
-Result = WriteResult[Any] | ReadResult[Any]
+from notewright.results import NoteChange, ReadResult, Result, WriteResult
 
 # A context variable, so that the tasks which a block starts are part of it, and no others.
 _entered: ContextVar[tuple[Block, ...]] = ContextVar("notewright_blocks", default=())
@@ -54,16 +51,6 @@ class _Answer:
         return lines
 
 
-@dataclass(frozen=True)
-class _Asked:
-    pack: Pack
-    operation: Operation
-    given: Mapping[str, Any] | None
-    controls: Controls
-    model: type[Any] | None
-    answer: _Answer
-
-
 class Block:
     """The calls of one transaction, which may come from several threads and tasks."""
 
@@ -71,7 +58,7 @@ class Block:
         self._has_ended = False
         self._process, self._thread = os.getpid(), threading.get_ident()
         self._owner, self._transaction = owner, transaction
-        self._asked: list[_Asked] = []
+        self._asked: list[tuple[Request, _Answer]] = []
         transaction.turn.open_block(self._is_on_callers_stack)
 
     @property
@@ -106,28 +93,20 @@ class Block:
             # Not `reset`: a framework may leave the block in another context than it entered in.
             _entered.set(_still_open())
 
-    def run(
-        self,
-        pack: Pack,
-        operation: Operation,
-        given: Mapping[str, Any] | None,
-        controls: Controls,
-        model: type[Any] | None,
-    ) -> Result | None:
+    def run(self, request: Request) -> Result | None:
         """Plan a write on top of the others, or read. None if the block has ended."""
         with self._transaction.turn.working():
             if not self.is_open:
                 return None
-            outcome = _attempt(self._transaction, pack, operation, given, controls, model)
+            outcome = _attempt(self._transaction, request)
             if not _is_about_the_input(outcome):
-                copy = plain_json(given, [])  # the caller may go on to change its own
-                answer = _Answer.of(outcome)
-                self._asked.append(_Asked(pack, operation, copy, controls, model, answer))
+                copy = plain_json(request.given, [])  # the caller may go on to change its own
+                self._asked.append((replace(request, given=copy), _Answer.of(outcome)))
         if isinstance(outcome, NotewrightError):
             raise outcome
         return outcome
 
-    def finish(self) -> WriteResult[Any]:
+    def finish(self) -> WriteResult[Json]:
         """Commit or preview all that was planned."""
         if self._process != os.getpid():
             raise ConfigError("only the process that opened a transaction can commit it")
@@ -136,30 +115,19 @@ class Block:
 
     def _plan_again(self, transaction: Transaction) -> None:
         """The caller's code cannot be run again, so each call must get the answer that it had."""
-        for asked in self._asked:
-            outcome = _attempt(
-                transaction, asked.pack, asked.operation, asked.given, asked.controls, asked.model
-            )
-            if not asked.answer.agrees_with(_Answer.of(outcome)):
-                name = f"{asked.pack.name} {asked.operation.name}"
+        for request, answer in self._asked:
+            if not answer.agrees_with(_Answer.of(_attempt(transaction, request))):
+                name = f"{request.pack.name} {request.operation.name}"
                 message = f"the vault has changed, and {name} would now have another result"
                 hint = "Nothing was changed. Run the transaction again."
                 raise ConflictError.one("changed", message, hint=hint)
 
 
-def _attempt(
-    transaction: Transaction,
-    pack: Pack,
-    operation: Operation,
-    given: Mapping[str, Any] | None,
-    controls: Controls,
-    model: type[Any] | None,
-) -> Result | NotewrightError:
+def _attempt(transaction: Transaction, request: Request) -> Result | NotewrightError:
     try:
-        result: Result = transaction.run(pack, operation, given, controls, model)
+        return transaction.run(request)
     except NotewrightError as error:
         return error
-    return result
 
 
 def _is_about_the_input(outcome: Result | NotewrightError) -> bool:

@@ -1,147 +1,318 @@
-"""One operation being planned: all that a handler or a surface's writer gets."""
+"""One operation being planned: the `ReadCall` or `WriteCall` that its handler gets."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable, Mapping
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypeVar
 
+from notewright._engine import replies
 from notewright._engine.arguments import checked_arguments
-from notewright.errors import ConfigError
-from notewright.model._vault_paths import join, safe_parts
-from notewright.plugin._backend import incapable
+from notewright._engine.handlers import as_models, only_reads, run_handler
+from notewright._engine.settings import Settings
+from notewright._engine.site import Site
+from notewright._engine.staleness import stale_packs_of_call
+from notewright._index.cache import Progress, consult
+from notewright._rules.check import Checker
+from notewright._rules.governance import Governance
+from notewright._rules.guards import Guard
+from notewright._rules.spellings import Spellings
+from notewright._storage import pins
+from notewright._storage.pins import Controls
+from notewright._storage.plan import Change, Plan
+from notewright._storage.view import View
+from notewright.errors import ConfigError, NotewrightError, ValidationError
+from notewright.model import Json, Operation, Pack, Surface, join, name_of, safe_parts
+from notewright.plugin import (
+    Governor,
+    Handler,
+    Indexer,
+    Place,
+    Plugins,
+    Reading,
+    SurfaceChange,
+    incapable,
+)
+from notewright.results import Notice, ReadResult, Result, WriteResult
 
 if TYPE_CHECKING:
-    from notewright._engine.settings import Settings
-    from notewright._engine.site import Site
-    from notewright._rules.governance import Governance, Governor
-    from notewright._rules.spellings import Spellings
-    from notewright._storage.plan import Plan
-    from notewright.model._catalog import Operation, Pack, Surface
-    from notewright.plugin._registry import Plugins
+    from notewright import Vault
+
+_Answer = TypeVar("_Answer")
 
 
 @dataclass(frozen=True)
 class Context:
-    """What the calls of one transaction share. Without a `site`, `no_vault` says why."""
+    """What the calls of one transaction share."""
 
     settings: Settings
     plugins: Plugins
     now: datetime
     caller: str
-    site: Site | None
-    no_vault: ConfigError | None = None
-    #: Whether the caller pinned the notes with `versions` or a token.
-    pinned: bool = False
-    #: Told of long work: what is being done, how much is done, and the total.
-    progress: Callable[[str, int, int], None] | None = None
-    #: Whether the caller asked for this call to be executed, not previewed.
-    executes: bool = False
+    progress: Progress | None
+    #: A pack's vault, and the folder in it where that pack's paths start.
+    place_of: Callable[[Pack], tuple[Site, str]]
+    #: The `Vault` whose operations join a call.
+    vault_of: Callable[[Call], Vault]
+
+
+@dataclass(frozen=True)
+class Request:
+    """An operation, and what its caller gave.
+
+    `model` is the class that a helper wants notes as. `handler` stands in for the catalog's.
+    """
+
+    pack: Pack
+    operation: Operation
+    given: object = None
+    controls: Controls = pins.NO_CONTROLS
+    model: type[Json] | None = None
+    handler: Handler | None = None
+
+    def require_fitting_controls(self) -> None:
+        """For one of several operations, which are committed and retried only together."""
+        if self.controls.token or self.controls.request_id:
+            message = "give token and request_id to the transaction, not to one of its operations"
+            raise ValidationError.one("misplaced", message)
 
 
 class Call:
-    """A handler takes a call, adds changes to `call.plan`, and returns the result's `data`."""
+    """The protocols `ReadCall` and `WriteCall` say what the public members do.
+
+    `outer` is the call whose handler made this one.
+    """
 
     def __init__(
-        self, context: Context, pack: Pack, operation: Operation, plan: Plan | None, base: str
+        self,
+        context: Context,
+        request: Request,
+        view_of: Callable[[Site], View],
+        outer: Call | None = None,
     ) -> None:
-        self.context, self.pack, self.operation, self._plan = context, pack, operation, plan
-        #: The folder where the pack's paths start; `""` is the vault's root.
-        self.base = base
-        self.arguments: dict[str, Any] = {}
-        self.warnings: list[str] = []
-        #: The result's `path`. If no handler sets it, the first changed note.
+        self.pack, self.operation = request.pack, request.operation
+        self.now, self.caller, self.plugins = context.now, context.caller, context.plugins
+        self.given: Mapping[str, Json] = {}
         self.subject: str | None = None
-        #: The surface of each note that a surface's writer planned.
-        self.written: dict[str, Surface] = {}
-        #: The class that a Python helper wants a surface's notes as.
-        self.model: Any = None
+        self.executes_unpinned = False
+        self.warnings: list[Notice] = []
+        self._context, self._request, self._outer = context, request, outer
+        self._settled: Plan | None = None
+        self._checker: Checker | None = None
+        self._has_ended = False
+        self._joining = threading.RLock()
+        self.base, self._site, self._plan = "", None, None
+        self.no_vault: ConfigError | None = None
+        try:
+            self._site, self.base = context.place_of(self.pack)
+        except ConfigError as error:
+            if not self.operation.vault_optional:
+                raise
+            self.no_vault = error
+        else:
+            self._plan = Plan(view_of(self._site), self.base)
 
     @property
     def site(self) -> Site:
-        """Raises `config` where an operation that can run without a vault has none."""
-        if self.context.site is None:
-            raise self.context.no_vault or ConfigError("no vault is open")
-        return self.context.site
+        if self._site is None:
+            raise self.no_vault or ConfigError("no vault is open")
+        return self._site
 
     @property
-    def plan(self) -> Plan:
+    def notes(self) -> Plan:
         if self._plan is None:
-            raise self.context.no_vault or ConfigError("no vault is open")
+            raise self.no_vault or ConfigError("no vault is open")
         return self._plan
 
     @property
-    def options(self) -> Mapping[str, Any]:
-        """What the spec gives this operation's handler."""
-        return self.operation.handler.options if self.operation.handler else {}
+    def plan(self) -> Plan:
+        if not self.operation.writes:
+            raise only_reads(self.operation)
+        return self.notes
 
     @cached_property
-    def governance(self) -> Governance:
-        from notewright._rules.governance import Governance
+    def vault(self) -> Vault:
+        return self._context.vault_of(self)
 
-        return Governance(self)
+    @property
+    def place(self) -> Place:
+        return self.site.place_for(self.pack)
+
+    @property
+    def rules(self) -> Checker:
+        if self._checker is None:
+            governance = Governance(self, self.notes, self.site, self._spellings)
+            self._checker = Checker(governance, list(self._own_guards()))
+        return self._checker
 
     @property
     def governor(self) -> Governor:
-        """The called pack at its base."""
-        from notewright._rules.governance import Governor
-
         return Governor(self.pack, self.base, self.relative)
 
-    @cached_property
-    def spellings(self) -> Spellings:
-        from notewright._rules.spellings import Spellings
-
-        return Spellings(self)
+    @property
+    def options(self) -> Mapping[str, Json]:
+        return self.operation.handler.options if self.operation.handler else {}
 
     @cached_property
-    def template_values(self) -> dict[str, Any]:
-        """What every template can use, besides its own fields."""
-        now = self.context.now
+    def template_values(self) -> Mapping[str, Json]:
         return {
-            "today": now.date().isoformat(),
-            "now": now.isoformat(timespec="seconds"),
-            "caller": self.context.caller,
-            "folder": os.path.basename(self.base) or self.site.root.name,
+            "today": self.now.date().isoformat(),
+            "now": self.now.isoformat(timespec="seconds"),
+            "caller": self.caller,
+            "folder": name_of(self.base) or self.site.root.name,
         }
 
-    def warn(self, message: str) -> None:
-        if message not in self.warnings:
-            self.warnings.append(message)
-
     def locate(self, path: str, *, hidden: bool = False) -> str:
-        """The vault's path for one of the pack's own."""
-        return self.plan.locate(join(self.base, "/".join(safe_parts(path))), hidden=hidden)
+        return self.notes.locate(join(self.base, "/".join(safe_parts(path))), hidden=hidden)
 
     def relative(self, path: str) -> str:
-        """The pack's own path for one of the vault's that lies under `base`, or is linked there."""
-        return self.spellings.own_path(self.pack, self.base, path)
+        return self._spellings.own_path(self.pack, self.base, path)
 
-    def perform(self, given: Mapping[str, Any] | None) -> Any:
-        """Check the input, then plan or read. Returns the result's `data`."""
-        operation = self.operation
-        if operation.needs and (missing := set(operation.needs) - self.site.backend.capabilities):
+    def paths_of(self, surface: Surface) -> list[str]:
+        return self._spellings.paths_of(surface)
+
+    def consult(
+        self,
+        indexer: Indexer,
+        paths: Sequence[str],
+        ask: Callable[[sqlite3.Connection], _Answer],
+        folders: Sequence[str] = ("",),
+    ) -> Reading[_Answer]:
+        state = self.site.state_folder
+        return consult(self.notes, state, self.report_progress, indexer, paths, ask, folders)
+
+    def warn(self, code: str, message: str) -> None:
+        self.warnings.append(Notice(code, message))
+
+    def withdraw_warnings(self, code: str) -> None:
+        self.warnings = [warning for warning in self.warnings if warning.code != code]
+
+    def report_progress(self, doing: str, done: int, total: int) -> None:
+        if self._context.progress:
+            self._context.progress(doing, done, total)
+
+    def _settle(self) -> None:
+        """Check what the plan holds so far, and go on above it. What is refused is dropped."""
+        plan = self.plan
+        try:
+            self._check()
+        except NotewrightError:
+            plan.start_over(plan.before)
+            raise
+        if self._settled is None:
+            self._settled = Plan(plan.before)
+        self._settled.apply_all(plan.changes())
+        plan.start_over(self._settled)
+        self._checker = None
+
+    def read(self) -> ReadResult[Json]:
+        """Perform an operation that only reads."""
+        data = self._perform()
+        if self._plan and self._plan.changes():
+            raise only_reads(self.operation)
+        if self._request.model is not None:
+            data = as_models(self, data, self._request.model)
+        return ReadResult(data, replies.masked(self.warnings, self.plugins))
+
+    def write(self) -> tuple[WriteResult[Json], list[Change]]:
+        """Plan and check an operation that writes. Gives its result as a preview, and its plan."""
+        self._request.require_fitting_controls()
+        versions = self._request.controls.versions
+        if versions is not None:
+            pins.require_versions(self.notes.stored, versions)
+        data = self._perform()
+        if self._outer is None:
+            for fault in stale_packs_of_call(self.site, self.pack):
+                self.warn(fault.code, f"{fault} [{fault.code}]")
+        changes = self._checked_changes()
+        if versions is not None:
+            pins.require_listed(self.notes.stored, versions, changes)
+        stored, warnings = self.notes.stored, self.warnings
+        result = replies.preview(self.plugins, stored, changes, self.subject, warnings, data)
+        return result, changes
+
+    def join(self, request: Request) -> Result:
+        """Perform an operation that this call's handler asks for, on top of its plan."""
+        with self._joining:
+            if self._has_ended:
+                raise ConfigError(f"{self.operation.name} has ended, and so has its call.vault")
+            if not request.operation.writes:
+                inner = Call(self._context, request, self._view_for_inner, outer=self)
+                return self._passing_on(inner.read())
+            self._settle()
+            inner = Call(self._context, request, self._view_for_inner, outer=self)
+            result, changes = inner.write()
+            if request.controls.execute is False:
+                return result
+            if self._settled is not None:
+                self._settled.apply_all(changes)
+                self.notes.start_over(self._settled)
+            return self._passing_on(result)
+
+    def _passing_on(self, result: Result) -> Result:
+        self.warnings += result.warnings
+        return result
+
+    def _view_for_inner(self, site: Site) -> View:
+        if site is not self.site:
+            raise ConfigError(f"an operation cannot reach a second vault, {site.root}")
+        return self.notes
+
+    @cached_property
+    def _spellings(self) -> Spellings:
+        return Spellings(self, self.notes.stored, self.site.state_folder)
+
+    def _own_guards(self) -> Iterator[Guard]:
+        """An operation's gates also hold for what its handler writes through other operations."""
+        for use in self.operation.gates:
+            yield Guard(use, self.pack, self.base, arguments=self.given)
+        if self._outer is not None:
+            yield from self._outer._own_guards()
+
+    def _perform(self) -> Json:
+        operation, request = self.operation, self._request
+        missing = set(operation.needs) - self.site.backend.capabilities if operation.needs else ()
+        if missing:
             raise incapable(missing)
-        self.arguments = checked_arguments(self, given)
-        if operation.handler:
-            return self.context.plugins.find("handlers", operation.handler.name)(self)
-        surface = self.pack.surfaces[operation.surface or ""]
-        if operation.kind == "write":
-            from notewright_plugins.surfaces.write import write_surface
+        saved = self._context.settings.defaults(self.pack.name, operation.name)
+        self.given = checked_arguments(self, request.given, saved)
+        try:
+            return run_handler(self, request.handler)
+        finally:
+            with self._joining:
+                self._has_ended = True
 
-            return write_surface(self, surface)
-        from notewright_plugins.surfaces.read import list_surface, read_surface
+    def _checked_changes(self) -> list[Change]:
+        if self._settled is None:
+            self._check()
+            return self.notes.changes()
+        self._settle()
+        return self._settled.changes()
 
-        return (read_surface if operation.kind == "read" else list_surface)(self, surface)
+    def _check(self) -> None:
+        plan = self.plan
+        self._checker = None  # the plan may have added a marker since a handler asked
+        changes = plan.changes()
+        self.rules.check(changes)
+        # Features follow the gates, so that a list never repeats what a gate took out of a note.
+        checked = None
+        for change in self._surface_changes(changes):
+            for name, options in change.surface.features.items():
+                checked = checked or set(plan.changes())
+                feature = self.plugins.feature(name, change.governor.pack, options)
+                feature.keep_up(self, change, options)
+        if checked is not None:
+            upkeep = [change for change in plan.changes() if change not in checked]
+            self.rules.check(upkeep, is_upkeep=True)
 
-    def delegate(self, operation: str, given: Mapping[str, Any]) -> Call:
-        """Plan another operation of this pack into the same plan."""
-        inner = Call(
-            self.context, self.pack, self.pack.all_operations[operation], self.plan, self.base
-        )
-        inner.warnings, inner.written = self.warnings, self.written
-        inner.perform(given)
-        return inner
+    def _surface_changes(self, changes: Sequence[Change]) -> Iterator[SurfaceChange]:
+        plan = self.notes
+        yield from self.rules.taken_away(changes)
+        for path, surface in list(plan.written.items()):
+            note = plan.note(path) if surface.features else None
+            if note is not None:
+                yield SurfaceChange(self.governor, surface, plan.before.note(path), note)

@@ -1,42 +1,48 @@
-"""What Python, the command line and the MCP server all call."""
+"""What a `Vault` holds: its settings, plugins and sites, and the transactions on them."""
 
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING
 
-from notewright._engine.batch import refusal, resolve_steps
-from notewright._engine.call import Call, Context
+from notewright._engine.batch import refusal
+from notewright._engine.call import Call, Context, Request
+from notewright._engine.own_code import import_own
 from notewright._engine.packs import Packs
-from notewright._engine.settings import GIVEN, Settings, vault_root
+from notewright._engine.settings import Project, Settings, vault_root
 from notewright._engine.site import Site
-from notewright._engine.transaction import Transaction, is_preview_first
-from notewright._storage.pins import Controls
-from notewright._storage.plan import Plan
+from notewright._engine.transaction import Transaction
+from notewright._index.cache import Progress
+from notewright._storage.pins import NO_CONTROLS, Controls
 from notewright._system.real_path import real_path
 from notewright.errors import ConfigError, NotewrightError, ValidationError
-from notewright.model._catalog import Operation, Pack
-from notewright.plugin._registry import Plugins
-from notewright.results import ReadResult, WriteResult
+from notewright.model import Json, Pack
+from notewright.plugin import Plugins
+from notewright.results import ReadResult, Result, WriteResult
 
-NO_CONTROLS = Controls()
-_PREVIEW = Controls(execute=False)
+if TYPE_CHECKING:
+    from notewright import Vault
+
+PREVIEW = Controls(execute=False)
 
 
 class Engine:
-    """`caller` is who is asking: `human`, `script`, or an MCP client's name."""
+    """`vault_of` makes the `Vault` that a handler gets."""
 
-    def __init__(self, settings: Settings, caller: str = "script") -> None:
-        self.settings, self.caller = settings, caller
-        self.plugins = Plugins()
+    def __init__(self, settings: Settings, vault_of: Callable[[Engine, Call], Vault]) -> None:
+        self.settings = settings
+        self.plugins = Plugins(self._import_own)
+        self.caller = "script"
         self.clock: Callable[[], datetime] = datetime.now
-        self.progress: Callable[[str, int, int], None] | None = None
+        self.progress: Progress | None = None
+        self._vault_of = vault_of
         self._sites: dict[Path, Site] = {}
         self._places: dict[Path, tuple[Site, str]] = {}
         self._opening = threading.Lock()
@@ -44,149 +50,133 @@ class Engine:
     @cached_property
     def packs(self) -> Packs:
         """The packs that can be called by name. Asking opens no backend."""
-        settings, chosen = self.settings, self.settings.vault
-        root = vault_root(Path(chosen.value).resolve()) if chosen else None
-        return Packs(settings, [*filter(None, [settings.project]), *settings.bound_projects(root)])
+        chosen = self.settings.vault
+        root = vault_root(real_path(chosen.value)) if chosen else None
+        return Packs(self.settings, self.settings.projects(root))
 
     def place(self, pack: Pack | None = None) -> tuple[Site, str]:
         """The vault for a call of `pack`, and the folder in it where that pack's paths start."""
         folder = self._folder(pack)
         with self._opening:
             if folder not in self._places:
-                real = real_path(folder)
-                if not real.is_dir():
-                    raise ConfigError(
-                        f"the vault {folder} is not a folder",
-                        hint="A vault is never created on the way: make the folder first.",
-                    )
-                root = vault_root(real)
-                if root not in self._sites:
-                    self._sites[root] = Site(root, self.settings, self.plugins, folder)
-                self._places[folder] = self._sites[root], "/".join(real.relative_to(root).parts)
+                self._places[folder] = self._open(folder)
             return self._places[folder]
-
-    def resolve(self, pack: Pack | str, operation: str) -> tuple[Pack, Operation]:
-        found = pack if isinstance(pack, Pack) else self.packs[pack]
-        return found, found.operation(operation)
 
     @contextmanager
     def transaction(self, controls: Controls) -> Iterator[Transaction]:
         """Holds the vault's lock from the first operation on. Call `finish` to commit."""
-        transaction = Transaction(self, controls)
+        context = Context(
+            settings=self.settings,
+            plugins=self.plugins,
+            now=controls.pinned_clock or self.clock().replace(microsecond=0),
+            caller=self.caller,
+            progress=self.progress,
+            place_of=self.place,
+            vault_of=lambda call: self._vault_of(self, call),
+        )
+        transaction = Transaction(context, controls)
         try:
             yield transaction
         finally:
             transaction.turn.release()
 
-    def write(
-        self, controls: Controls, plan: Callable[[Transaction], object], *, single: bool = True
-    ) -> WriteResult[Any]:
-        """Commit or preview what `plan` plans. It runs again if an editor's save comes between."""
-        with self.transaction(controls) as transaction:
-            plan(transaction)
-            return transaction.finish(single=single, plan_again=plan)
+    def run(self, request: Request) -> Result:
+        """One operation as a transaction of its own."""
+        operation, controls = request.operation, request.controls
+        if operation.writes:
+            step = replace(request, controls=NO_CONTROLS)
+            decided = controls.decided(operation.is_preview_first(request.given))
+            return self.write(decided, lambda transaction: transaction.run(step), single=True)
+        if controls != NO_CONTROLS:
+            message = "only reads: it takes no execute, versions, token or request_id"
+            raise ValidationError.one("unknown", f"{operation.name} {message}")
+        with self.transaction(PREVIEW) as reading:
+            return reading.run(request)
 
-    def run(
-        self,
-        pack: Pack | str,
-        name: str,
-        given: Mapping[str, Any] | None = None,
-        controls: Controls = NO_CONTROLS,
-        model: Any = None,
-    ) -> WriteResult[Any] | ReadResult[Any]:
-        pack, operation = self.resolve(pack, name)
-        if not operation.writes:
-            if controls != NO_CONTROLS:
-                message = f"{name} only reads: it takes no execute, versions, token or request_id"
-                raise ValidationError.one("unknown", message)
-            with self.transaction(_PREVIEW) as reading:
-                read: ReadResult[Any] = reading.run(pack, operation, given, NO_CONTROLS, model)
-                return read
-        return self.write(
-            _decided(controls, is_preview_first(operation, given)),
-            lambda transaction: transaction.run(pack, operation, given, NO_CONTROLS),
-        )
-
-    def batch(self, document: Any, controls: Controls = NO_CONTROLS) -> WriteResult[Any]:
-        """Run `{"operations": [{"pack", "operation", "input"}]}`, or that list alone, as one."""
-        steps = self.batch_steps(document)
-        preview_first = any(is_preview_first(operation, given) for _, operation, given in steps)
+    def batch(self, steps: Sequence[Request], controls: Controls) -> WriteResult[Json]:
+        """Several writes as one. A refusal lists the faults of them all."""
 
         def plan(transaction: Transaction) -> None:
             errors: dict[int, NotewrightError] = {}
-            for index, (pack, operation, given) in enumerate(steps):
+            for index, step in enumerate(steps):
                 try:
-                    transaction.run(pack, operation, given, NO_CONTROLS)
+                    transaction.run(step)
                 except NotewrightError as error:
                     errors[index] = error
             if errors:
                 raise refusal(errors)
 
-        return self.write(_decided(controls, preview_first), plan, single=False)
+        preview_first = any(step.operation.is_preview_first(step.given) for step in steps)
+        return self.write(controls.decided(preview_first), plan, single=False)
 
-    def batch_steps(self, document: Any) -> list[tuple[Pack, Operation, Any]]:
-        return resolve_steps(document, self.resolve)
-
-    def homes(self, packs: Sequence[Pack]) -> list[Pack | None]:
-        """Where writes of `packs` may be: None for the settings' vault, then each pack that has
-        found its own. If there is no vault at all, the first, whose error says how to set one."""
-        own: list[Pack | None] = [pack for pack in packs if pack.locate]
-        homes, existing = own if own and len(own) == len(packs) else [None, *own], []
-        for home in homes:
-            with suppress(ConfigError):
-                self.place(home)
-                existing.append(home)
-        return existing or homes[:1]
-
-    def home_of(self, entry_id: str, packs: Sequence[Pack]) -> Pack | None:
-        homes = self.homes(packs)
-        return next(
-            (each for each in homes if self.place(each)[0].journal.find(entry_id)), homes[0]
-        )
-
-    def history(self, limit: int = 20, pack: Pack | None = None) -> ReadResult[Any]:
-        site, _ = self.place(pack)
-        with self.transaction(_PREVIEW) as reading:
+    def history(self, limit: int, packs: Sequence[Pack] = ()) -> ReadResult[Json]:
+        """Of the first vault that any of `packs` has."""
+        site = self._homes(packs)[0]
+        with self.transaction(PREVIEW) as reading:
             reading.join(site)
         return ReadResult({"entries": site.journal.history(limit)})
 
     def undo(
-        self, entry_id: str, controls: Controls = NO_CONTROLS, pack: Pack | None = None
-    ) -> WriteResult[Any]:
-        return self.write(
-            _decided(controls, preview_first=False),
-            lambda transaction: transaction.undo(self.place(pack)[0], entry_id),
-        )
+        self, entry_id: str, controls: Controls = NO_CONTROLS, packs: Sequence[Pack] = ()
+    ) -> WriteResult[Json]:
+        """In whichever vault of `packs` has that write."""
+        homes = self._homes(packs)
+        site = next((home for home in homes if home.journal.find(entry_id)), homes[0])
+        decided = controls.decided(preview_first=False)
+        return self.write(decided, lambda each: each.undo(site, entry_id), single=True)
 
-    @contextmanager
-    def looking(self, pack: Pack | str, name: str) -> Iterator[Call]:
-        """A call that only looks at the vault, for commands that are no pack's operation."""
-        pack, operation = self.resolve(pack, name)
-        site, base = self.place(pack)
-        context = Context(self.settings, self.plugins, self.clock(), self.caller, site)
-        with self.transaction(_PREVIEW) as reading:
-            plan = Plan(reading.join(site))
-            yield Call(replace(context, progress=self.progress), pack, operation, plan, base)
+    def write(
+        self, controls: Controls, plan: Callable[[Transaction], object], *, single: bool
+    ) -> WriteResult[Json]:
+        """Commit or preview what `plan` plans. It runs again if an editor's save comes between."""
+        with self.transaction(controls) as transaction:
+            plan(transaction)
+            return transaction.finish(single=single, plan_again=plan)
 
     def close(self) -> None:
+        """Release every vault. A later call opens it again."""
         self._places.clear()
         while self._sites:
             self._sites.popitem()[1].close()
 
+    def _homes(self, packs: Sequence[Pack]) -> list[Site]:
+        """Where writes of `packs` may be: the settings' vault, then those that packs have found."""
+        finders: list[Pack | None] = [pack for pack in packs if pack.locate]
+        if not finders or len(finders) < len(packs):
+            finders.insert(0, None)
+        sites = []
+        for pack in finders:
+            with suppress(ConfigError):
+                sites.append(self.place(pack)[0])
+        return sites or [self.place(finders[0])[0]]  # whose error says how to set a vault
+
     def _folder(self, pack: Pack | None) -> Path:
-        chosen = self.settings.vault
-        if pack and pack.locate and not (chosen and chosen.source == GIVEN):
-            return Path(self.plugins.find("handlers", pack.locate)())
-        if chosen is None:
+        chosen = self.settings.vault_for(pack)
+        if chosen:
+            return Path(chosen.value)
+        if pack and pack.locate:
+            return Path(self.plugins.vault_finder(pack.locate, pack)())
+        raise ConfigError(
+            "no vault is set",
+            hint="Pass --vault DIR, set NOTEWRIGHT_VAULT, or put "
+            f'vault = "..." in {self.settings.machine.path}.',
+        )
+
+    def _open(self, folder: Path) -> tuple[Site, str]:
+        real = real_path(folder)
+        if not real.is_dir():
             raise ConfigError(
-                "no vault is set",
-                hint="Pass --vault DIR, set NOTEWRIGHT_VAULT, or put "
-                f'vault = "..." in {self.settings.machine.path}.',
+                f"the vault {folder} is not a folder",
+                hint="A vault is never created on the way: make the folder first.",
             )
-        return Path(chosen.value)
+        root = vault_root(real)
+        if root not in self._sites:
+            self._sites[root] = Site(root, self.settings, self.plugins, folder)
+        return self._sites[root], "/".join(real.relative_to(root).parts)
 
-
-def _decided(controls: Controls, preview_first: bool) -> Controls:
-    return (
-        controls if controls.execute is not None else replace(controls, execute=not preview_first)
-    )
+    def _import_own(self, module: str, pack: Pack | None) -> ModuleType:
+        """With no generated pack to go by, as at `generate`, the project is the settings' own."""
+        project = self.settings.project
+        if pack and pack.folder:
+            project = Project.that_generates(pack.folder.parent, self.settings.projects(None))
+        return import_own(self.settings, project, module)

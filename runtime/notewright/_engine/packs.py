@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,7 +13,11 @@ from notewright.model._catalog import CATALOG_FILE, Pack
 from notewright.plugin._installed import entry_points, is_later_pack, require_one_offer, targets_of
 
 
-class Packs:
+class _NoSuchPack(NotFoundError, KeyError):
+    """A `KeyError` too, as a mapping promises."""
+
+
+class Packs(Mapping[str, Pack]):
     """Catalogs are read as data: no pack's code is imported."""
 
     def __init__(self, settings: Settings, projects: Sequence[Project]) -> None:
@@ -28,15 +32,20 @@ class Packs:
             for catalog in sorted((project.output / project.package).glob(f"*/{CATALOG_FILE}")):
                 self._own.setdefault(catalog.parent.name, []).append(catalog)
 
-    @property
-    def names(self) -> list[str]:
-        return sorted({*self._installed, *self._own})
+    def __iter__(self) -> Iterator[str]:
+        return iter(sorted({*self._installed, *self._own}))
+
+    def __len__(self) -> int:
+        return len({*self._installed, *self._own})
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._installed or name in self._own
 
     def __getitem__(self, name: str) -> Pack:
         if name not in self._loaded:
-            if name not in self.names:
-                raise NotFoundError(
-                    f"there is no pack {name!r}{suggestion(name, self.names)}",
+            if name not in self:
+                raise _NoSuchPack(
+                    f"there is no pack {name!r}{suggestion(name, self)}",
                     hint="A project's packs are found after `notewright generate`, from its "
                     "folder or with --project.",
                 )
@@ -51,11 +60,6 @@ class Packs:
                 )
             self._loaded[name] = first
         return self._loaded[name]
-
-    def folder(self, name: str) -> Path:
-        """Where the pack's generated files are."""
-        is_own = self.is_own(self[name].name)
-        return (self._own if is_own else self._installed)[name][0].parent
 
     def is_own(self, name: str) -> bool:
         """Whether `name` is a project's pack and not merely a copy of an installed one."""
@@ -74,7 +78,7 @@ class Packs:
         """Packs whose rules can hold for a path that another pack's operation changes."""
         return [
             pack
-            for name in self.names
+            for name in self
             for pack in self._candidates(name)
             if pack.marker or self.is_own(name)
         ]

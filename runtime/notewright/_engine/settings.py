@@ -5,13 +5,17 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from platformdirs import PlatformDirs
+
 from notewright._engine.settings_file import SettingsFile, expand, read_settings_file
 from notewright._system.real_path import real_path
 from notewright.errors import ConfigError
+from notewright.model import Pack
 from notewright.model._globs import matches_any
 
 PROJECT_FILE = "notewright.toml"
@@ -42,6 +46,24 @@ class Project:
             )
         return cls(read_settings_file(path, machine=False))
 
+    @classmethod
+    def that_generates(cls, packs_folder: Path, known: Sequence[Project] = ()) -> Project | None:
+        """One of `known`, or else one above the folder. None for packs that were installed."""
+        for project in known:
+            if project.packs_folder == packs_folder:
+                return project
+        for folder in packs_folder.parents:
+            with suppress(ConfigError, OSError):
+                if (folder / PROJECT_FILE).is_file():
+                    project = cls.at(folder, "a generated pack")
+                    return project if project.packs_folder == packs_folder else None
+        return None
+
+    @property
+    def packs_folder(self) -> Path:
+        """The real folder of the package that holds the generated packs."""
+        return (self.output / self.package).resolve()
+
     @property
     def folder(self) -> Path:
         return self.file.path.parent
@@ -69,6 +91,8 @@ class Settings:
     files: Sequence[SettingsFile]
     machine: SettingsFile
     state: str | None = None
+    #: Whether any project's code may run, as it does in that project's own tests.
+    trusts_all: bool = False
 
     @classmethod
     def load(
@@ -119,6 +143,16 @@ class Settings:
             Choice(str(vault), GIVEN), Choice(backend, GIVEN), None, [file], file, str(state)
         )
 
+    def vault_for(self, pack: Pack | None) -> Choice | None:
+        """None if no vault is set, or if `pack` looks for its own and none was given."""
+        is_given = self.vault is not None and self.vault.source == GIVEN
+        return None if pack and pack.locate and not is_given else self.vault
+
+    def projects(self, root: Path | None) -> list[Project]:
+        """The chosen project, and those bound to the vault at `root` or, for None, to any."""
+        chosen = [self.project] if self.project else []
+        return chosen + self.bound_projects(root)
+
     def bound_projects(self, root: Path | None) -> list[Project]:
         """The projects that the machine's file binds to the vault at `root`, or to any vault."""
         projects = []
@@ -151,6 +185,11 @@ class Settings:
             and matches_any(path, [each.get("folder", "**")])
             for each in self.machine.values.get("exempt", ())
         )
+
+    @property
+    def trust_file(self) -> Path:
+        """Where this machine lists the projects whose code may run."""
+        return self.machine.path.with_name("trusted.json")
 
     @property
     def state_folder(self) -> Path:
@@ -202,13 +241,13 @@ def _absolute(folder: Choice | None) -> Choice | None:
 
 
 def user_folder(kind: Literal["config", "state"]) -> Path:
-    """Where each system keeps a program's files. Importing platformdirs costs a command 5%."""
+    """Where this system keeps such files of ours."""
     if sys.platform == "win32":
-        usual = os.environ.get("LOCALAPPDATA") or "~/AppData/Local"
-    elif os.path.isabs(chosen := os.environ.get(f"XDG_{kind.upper()}_HOME", "")):
-        usual = chosen
-    elif sys.platform == "darwin":
-        usual = "~/Library/Application Support"
+        # Release 0.1.0 went by this variable, which platformdirs passes over.
+        named = os.environ.get("LOCALAPPDATA", "")
     else:
-        usual = "~/.config" if kind == "config" else "~/.local/state"
-    return expand(usual) / "notewright"
+        named = os.environ.get(f"XDG_{kind.upper()}_HOME", "")
+    if os.path.isabs(named):
+        return Path(named, "notewright")
+    folders = PlatformDirs("notewright", appauthor=False)
+    return folders.user_config_path if kind == "config" else folders.user_state_path

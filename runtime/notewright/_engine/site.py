@@ -4,78 +4,81 @@ from __future__ import annotations
 
 import hashlib
 import os
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from notewright._engine.packs import Packs
 from notewright._engine.settings import Restrictions, Settings, vault_root
-from notewright._storage.flag import Flag
+from notewright._storage.store import JOURNAL_FILE, Store
 from notewright.errors import BackendError, NotewrightError
-from notewright.plugin._backend import Backend
-
-if TYPE_CHECKING:
-    from notewright._storage.journal import Journal
-    from notewright.plugin._registry import Plugins
+from notewright.model import Pack
+from notewright.plugin import Backend, Place, Plugins
 
 
-_JOURNAL = "journal.sqlite"
-
-
-class Site:
+class Site(Store):
     """`root` is spelled as on the disk; `typed` is the caller's name for it or a folder in it."""
 
     def __init__(self, root: Path, settings: Settings, plugins: Plugins, typed: Path) -> None:
-        self.root, self._settings = root, settings
-        self._typed_root = vault_root(typed.resolve())
-        self.flag = Flag(root)
-        self.projects = [*filter(None, [settings.project]), *settings.bound_projects(root)]
+        self._settings = settings
+        self.projects = settings.projects(root)
         self.packs = Packs(settings, self.projects)
         self.restrictions = Restrictions([*settings.files, *(p.file for p in self.projects)])
-        name = settings.backend.value
-        make_backend = plugins.find("backends", name)
-        try:
-            self.backend: Backend = make_backend(root, settings.backend_options(name))
-        except NotewrightError:
-            raise
-        except Exception as error:
-            raise BackendError(f"the backend {name} did not start: {error!r}") from error
+        state_folder = _state_folder(settings, root, vault_root(typed.resolve()))
+        retention = settings.machine.values.get("history")
+        super().__init__(root, _backend(settings, plugins, root), state_folder, retention)
 
-    @cached_property
-    def state_folder(self) -> Path:
-        """Outside the vault: its journal, and caches that can be deleted."""
-        vaults = self._settings.state_folder / "vaults"
-        key = _folder_key(self.root)
-        # Release 0.1.0 made the key from the name as typed. Such a journal stays where it is, as
-        # a flag may name it, and a link leads the vault's other spellings to it.
-        link = vaults / f"{key}.link"
-        typed_key = _folder_key(self._typed_root)
-        if typed_key != key and os.path.exists(vaults / typed_key / _JOURNAL):
-            if not os.path.exists(vaults / key / _JOURNAL):
-                with suppress(OSError):
-                    link.symlink_to(typed_key)
-            return vaults / typed_key
-        if os.path.islink(link):
-            return vaults / os.readlink(link)
-        return vaults / key
+    @property
+    def governing_packs(self) -> Sequence[Pack]:
+        """See `RuledSite`, as for the next three."""
+        return self.packs.governing
 
-    @cached_property
-    def journal(self) -> Journal:
-        from notewright._storage.journal import Journal
+    @property
+    def machine_settings(self) -> Path:
+        return self._settings.machine.path
 
-        retention = self._settings.machine.values.get("history")
-        return Journal(self.state_folder / _JOURNAL, retention)
+    def why_not_writable(self, path: str) -> str | None:
+        return self.restrictions.why_not_writable(path)
 
-    def has_unfinished_write(self) -> bool:
-        # SQLite removes its log at a clean exit, so most reads never open the journal.
-        is_open = os.path.exists(f"{self.state_folder / _JOURNAL}-wal")
-        return self.flag.is_raised() or (is_open and self.journal.unfinished() is not None)
+    def is_exempt(self, gate: str, rule: str, path: str) -> bool:
+        return self._settings.is_exempt(gate, rule, path)
 
-    def close(self) -> None:
-        if "journal" in vars(self):
-            self.journal.close()
-        self.backend.close()
+    def place_for(self, pack: Pack | None) -> Place:
+        """How a call of `pack` came to this vault."""
+        chosen = self._settings.vault_for(pack)
+        return Place(
+            root=self.root,
+            chosen_by=chosen.source if chosen else None,
+            # A backend that picks one of several tells which.
+            backend=getattr(self.backend, "chosen", self._settings.backend.value),
+            fallback_reason=getattr(self.backend, "fallback_reason", None),
+            capabilities=self.backend.capabilities,
+        )
+
+
+def _backend(settings: Settings, plugins: Plugins, root: Path) -> Backend:
+    name = settings.backend.value
+    make_backend = plugins.backend(name)
+    try:
+        return make_backend(root, settings.backend_options(name))
+    except NotewrightError:
+        raise
+    except Exception as error:
+        raise BackendError(f"the backend {name} did not start: {error!r}") from error
+
+
+def _state_folder(settings: Settings, root: Path, typed_root: Path) -> Path:
+    vaults = settings.state_folder / "vaults"
+    key, typed_key = _folder_key(root), _folder_key(typed_root)
+    # Release 0.1.0 made the key from the name as typed. Such a journal stays where it is, as a
+    # flag may name it, and a link leads the vault's other spellings to it.
+    link = vaults / f"{key}.link"
+    if typed_key != key and os.path.exists(vaults / typed_key / JOURNAL_FILE):
+        if not os.path.exists(vaults / key / JOURNAL_FILE):
+            with suppress(OSError):
+                link.symlink_to(typed_key)
+        return vaults / typed_key
+    return vaults / (os.readlink(link) if os.path.islink(link) else key)
 
 
 def _folder_key(root: Path) -> str:

@@ -5,36 +5,33 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from notewright._engine.provenance import recorded_in, records_of_specs
-from notewright._engine.settings import PROJECT_FILE, Project
+from notewright._engine.settings import Project
+from notewright._engine.site import Site
 from notewright.errors import ConfigError, Fault
 from notewright.model._catalog import CATALOG_FILE, Pack
-
-if TYPE_CHECKING:
-    from notewright._engine.call import Call
 
 _GENERATE = "run `notewright generate`"
 _RESTART = "restart this program to use the new rules"
 
 
-def warn_of_stale_packs(call: Call) -> None:
-    """Warn of each pack whose specs, or whose generated files, have changed under this call."""
-    for project in projects_in_force(call):
-        for fault in (*stale_packs(project), *_packs_loaded_too_early(call, project)):
-            call.warn(f"{fault} [{fault.code}]")
+def stale_packs_of_call(site: Site, called: Pack) -> Iterator[Fault]:
+    """Each pack whose specs, or whose generated files, have changed under a call."""
+    for project in projects_in_force(site, called):
+        yield from stale_packs(project)
+        yield from _packs_loaded_too_early(site, called, project)
 
 
-def projects_in_force(call: Call) -> list[Project]:
+def projects_in_force(site: Site, called: Pack | None = None) -> list[Project]:
     """Those of the settings, and the one whose Python helper was called."""
-    site, folder = call.site, call.pack.folder
-    projects = {_packs_folder(project): project for project in site.projects}
+    projects = {project.packs_folder: project for project in site.projects}
     built_in = site.packs.built_in_folder
-    if folder and folder.parent not in (built_in, *projects):
-        generating = _project_that_generates(folder.parent)
+    folder = called.folder.parent if called and called.folder else None
+    if folder and folder not in (built_in, *projects):
+        generating = Project.that_generates(folder)
         if generating:
-            projects[folder.parent] = generating
+            projects[folder] = generating
     return [project for packs, project in projects.items() if packs != built_in]
 
 
@@ -53,34 +50,24 @@ def stale_packs(project: Project) -> Iterator[Fault]:
         elif name not in records:
             problem = f"the pack {name} is still generated, and its specs are gone"
         elif recorded_in(generated[name]) not in ([], records[name]):
-            problem = specs_changed(name)
+            problem = f"the specs of the pack {name} have changed since it was generated"
         else:
             continue
-        yield stale_fault(project, name, problem)
+        yield Fault("stale", f"{problem}; {_GENERATE}", path=str(project.spec / name))
 
 
 def generated_packs(project: Project) -> dict[str, Path]:
     """The folder of each pack that the project has generated, by name."""
-    catalogs = _packs_folder(project).glob(f"*/{CATALOG_FILE}")
+    catalogs = project.packs_folder.glob(f"*/{CATALOG_FILE}")
     return {catalog.parent.name: catalog.parent for catalog in catalogs}
 
 
-def specs_changed(name: str) -> str:
-    """How a finding words the commonest kind of stale pack."""
-    return f"the specs of the pack {name} have changed since it was generated"
-
-
-def stale_fault(project: Project, name: str, problem: str) -> Fault:
-    """A finding at the specs of the pack `name`."""
-    return Fault("stale", f"{problem}; {_GENERATE}", path=str(project.spec / name))
-
-
-def _packs_loaded_too_early(call: Call, project: Project) -> Iterator[Fault]:
+def _packs_loaded_too_early(site: Site, called: Pack, project: Project) -> Iterator[Fault]:
     """A server or a program keeps the catalogs that it started with."""
-    packs = call.site.packs
-    loaded = (call.pack, *packs.governing)
+    packs = site.packs
+    loaded = (called, *packs.governing)
     for name, folder in generated_packs(project).items():
-        is_unknown = project in call.site.projects and name not in packs.names
+        is_unknown = project in site.projects and name not in packs
         if is_unknown or any(pack.folder == folder and _is_superseded(pack) for pack in loaded):
             yield Fault("stale", f"the pack {name} was generated while this ran; {_RESTART}")
 
@@ -90,17 +77,3 @@ def _is_superseded(pack: Pack) -> bool:
         if pack.folder:
             return Pack.load(pack.folder / CATALOG_FILE).fingerprint != pack.fingerprint
     return True
-
-
-def _packs_folder(project: Project) -> Path:
-    return (project.output / project.package).resolve()
-
-
-def _project_that_generates(packs_folder: Path) -> Project | None:
-    """None for packs that were installed or copied away from their project."""
-    for folder in packs_folder.parents:
-        with suppress(ConfigError, OSError):
-            if (folder / PROJECT_FILE).is_file():
-                project = Project.at(folder, "a generated pack")
-                return project if _packs_folder(project) == packs_folder else None
-    return None

@@ -3,61 +3,45 @@
 from __future__ import annotations
 
 import hashlib
-import json
 import sqlite3
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import TypeVar
 
-from notewright._engine.call import Call
-from notewright._index.database import Tables, checksum, require_intact, with_database
-from notewright.errors import Fault
-from notewright.plugin._backend import Stat
-from notewright_plugins.indexes.listing import fault_of, is_under
+from notewright._index.database import with_database
+from notewright._storage.view import View
+from notewright.errors import Fault, NotewrightError
+from notewright.plugin import Indexer, Reading, Stat
+from notewright.plugin._indexer import checksum
 
 Answer = TypeVar("Answer")
 
 _SECOND = 10**9
 _WORTH_PROGRESS = 500
-_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
-@dataclass(frozen=True)
-class Cache:
-    """`value` gives a file's row. It gets the row's id too, to fill any further `tables`."""
-
-    name: str
-    version: str
-    value: Callable[[sqlite3.Connection, int, str, bytes], str]
-    tables: Tables = Tables()  # noqa: RUF009 - a tuple
-
-
-@dataclass(frozen=True)
-class Reading(Generic[Answer]):
-    """`faults` are the files that could not be read. `stats` is empty if the backend has none."""
-
-    answer: Answer
-    faults: list[Fault]
-    stats: Mapping[str, Stat | None]
+Progress = Callable[[str, int, int], None]
 
 
 def consult(
-    call: Call,
-    cache: Cache,
+    view: View,
+    state_folder: Path,
+    progress: Progress,
+    indexer: Indexer,
     paths: Sequence[str],
     ask: Callable[[sqlite3.Connection], Answer],
-    folders: Sequence[str] = ("",),
+    folders: Sequence[str],
 ) -> Reading[Answer]:
     """Make the rows under `folders` those of `paths` as they are now, then `ask`."""
-    backend, planned = call.site.backend, call.plan.planned()
+    backend, planned = view.stored.backend, view.planned()
     stored = [path for path in paths if path not in planned] if planned else paths
     now = time.time_ns()
     stats = backend.stat(stored) if "stat" in backend.capabilities else {}
     in_cloud = backend.undownloaded(stored)
 
     def work(database: sqlite3.Connection) -> Reading[Answer]:
-        rows = _Rows(call, cache, database)
+        rows = _Rows(view, progress, indexer, database)
         known = dict(database.execute("SELECT path, signature FROM files"))
         # A row from before a note went to the cloud would lead callers to read that note.
         known.update(dict.fromkeys(in_cloud))
@@ -65,7 +49,7 @@ def consult(
         for path in known:
             if not isinstance(path, str):
                 raise sqlite3.DatabaseError("a path is damaged")
-            if any(is_under(path, folder) for folder in folders):
+            if any(not folder or path.startswith(f"{folder}/") for folder in folders):
                 rows.remove(path)
         faults = list(rows.refresh(stale, lambda path: _signature(stats.get(path), now)))
         database.execute("SAVEPOINT stored")
@@ -76,32 +60,8 @@ def consult(
         database.execute("ROLLBACK TO stored")
         return Reading(answer, faults, stats)
 
-    file = call.site.state_folder / f"index-{cache.name}.sqlite"
-    return with_database(file, cache.version, cache.tables, work)
-
-
-def cached_json(
-    call: Call,
-    name: str,
-    version: str,
-    extract: Callable[[str, bytes], Any],
-    paths: Sequence[str],
-    folders: Sequence[str] = ("",),
-) -> Reading[dict[str, Any]]:
-    """What `extract` makes of each of `paths`, in their order."""
-
-    def ask(database: sqlite3.Connection) -> dict[str, Any]:
-        texts = {}
-        for path, text, stored in database.execute("SELECT path, value, checksum FROM files"):
-            require_intact(path, text, stored)
-            texts[path] = text
-        found = [path for path in paths if path in texts]
-        # One large document decodes several times faster than many small ones.
-        values = json.loads(f"[{','.join(map(texts.pop, found))}]")
-        return dict(zip(found, values, strict=True))
-
-    cache = Cache(name, version, lambda _database, _id, path, data: _encode(extract(path, data)))
-    return consult(call, cache, paths, ask, folders)
+    file = state_folder / f"index-{indexer.name}.sqlite"
+    return with_database(file, indexer, work)
 
 
 def _signature(stat: Stat | None, now: int) -> int | None:
@@ -114,8 +74,11 @@ def _signature(stat: Stat | None, now: int) -> int | None:
 
 
 class _Rows:
-    def __init__(self, call: Call, cache: Cache, database: sqlite3.Connection) -> None:
-        self._call, self._cache, self._database = call, cache, database
+    def __init__(
+        self, view: View, progress: Progress, indexer: Indexer, database: sqlite3.Connection
+    ) -> None:
+        self._view, self._progress = view, progress
+        self._indexer, self._database = indexer, database
 
     def remove(self, path: str) -> None:
         self._database.execute("DELETE FROM files WHERE path = ?", (path,))
@@ -130,7 +93,7 @@ class _Rows:
             unseen.remove(path)
             if not isinstance(data, bytes):
                 self.remove(path)
-                yield fault_of(path, data)
+                yield data.as_fault(path)
                 continue
             digest = hashlib.sha256(data).digest()[:12]
             if digests.get(path) == digest:
@@ -139,7 +102,7 @@ class _Rows:
                 continue
             if path in digests:
                 self.remove(path)
-            value = self._cache.value(self._database, row, path, data)
+            value = self._indexer.value(self._database, row, path, data)
             execute(
                 "INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)",
                 (row, path, signature(path), digest, value, checksum(path, value)),
@@ -148,13 +111,13 @@ class _Rows:
             self.remove(path)
             yield Fault("vanished", "vanished while the vault was being read", path=path)
 
-    def _read(self, paths: Sequence[str]) -> Iterator[tuple[str, Any]]:
-        progress = self._call.context.progress if len(paths) >= _WORTH_PROGRESS else None
+    def _read(self, paths: Sequence[str]) -> Iterator[tuple[str, bytes | NotewrightError]]:
+        is_long = len(paths) >= _WORTH_PROGRESS
         try:
-            for done, found in enumerate(self._call.plan.read_many(paths)):
-                if progress and done % 250 == 0:
-                    progress("Indexing notes", done, len(paths))
+            for done, found in enumerate(self._view.read_many(paths)):
+                if is_long and done % 250 == 0:
+                    self._progress("Indexing notes", done, len(paths))
                 yield found
         finally:
-            if progress:
-                progress("Indexing notes", len(paths), len(paths))
+            if is_long:
+                self._progress("Indexing notes", len(paths), len(paths))

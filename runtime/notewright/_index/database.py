@@ -9,10 +9,11 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from notewright import markdown
 from notewright._system.durable import private_file
+from notewright.plugin import Indexer, require_intact
 
 Result = TypeVar("Result")
 
@@ -35,33 +36,15 @@ _SIGNS_OF_DAMAGE = (sqlite3.Error, ValueError, TypeError, OverflowError, MemoryE
 _SEAL_NS = 2 * 10**9  # the coarsest time that a disk keeps
 
 
-class Tables(NamedTuple):
-    """An index's tables besides `files`: SQL that makes them, and SQL that fails on damage."""
-
-    creation: tuple[str, ...] = ()
-    checks: tuple[str, ...] = ()
-
-
-def checksum(path: str, value: str) -> int:
-    """Of a row of `files`. SQLite does not notice a changed byte in a value."""
-    return zlib.crc32(str.encode(path + value))
-
-
-def require_intact(path: str, value: str, stored_checksum: int) -> None:
-    """Have the index rebuilt unless this row is as it was written."""
-    if checksum(path, value) != stored_checksum:
-        raise sqlite3.DatabaseError("a row is damaged")
-
-
 def with_database(
-    path: Path, version: str, tables: Tables, work: Callable[[sqlite3.Connection], Result]
+    path: Path, indexer: Indexer, work: Callable[[sqlite3.Connection], Result]
 ) -> Result:
     """Run `work` in one transaction; in memory where the file cannot be had."""
-    stamp = zlib.crc32(f"{version} {_code_version()}".encode()) >> 1 or 1
+    stamp = zlib.crc32(f"{indexer.version} {_code_version()}".encode()) >> 1 or 1
     for _ in range(2):
         try:
             private_file(path)
-            result = _run(path, stamp, tables, work)
+            result = _run(path, stamp, indexer, work)
             _seal(path)
             return result
         except OSError:
@@ -73,13 +56,13 @@ def with_database(
         for leftover in (f"{path}-journal", path):
             with suppress(OSError):
                 os.unlink(leftover)
-    return _run(":memory:", stamp, tables, work)
+    return _run(":memory:", stamp, indexer, work)
 
 
 def _run(
     path: Path | str,
     stamp: int,
-    tables: Tables,
+    indexer: Indexer,
     work: Callable[[sqlite3.Connection], Result],
 ) -> Result:
     with closing(sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)) as database:
@@ -89,20 +72,20 @@ def _run(
         database.execute("BEGIN IMMEDIATE")
         (found,) = database.execute("PRAGMA user_version").fetchone()
         if found == 0:
-            for statement in (_FILES, *tables.creation, f"PRAGMA user_version = {stamp}"):
+            for statement in (_FILES, *indexer.tables, f"PRAGMA user_version = {stamp}"):
                 database.execute(statement)
-        elif found != stamp or not _has_schema(database, tables):
+        elif found != stamp or not _has_schema(database, indexer):
             raise sqlite3.DatabaseError("this index is damaged, or of another version")
         elif not _is_sealed(path):
-            _check_through(database, tables)
+            _check_through(database, indexer)
         result = work(database)
         database.execute("COMMIT")
         return result
 
 
-def _has_schema(database: sqlite3.Connection, tables: Tables) -> bool:
+def _has_schema(database: sqlite3.Connection, indexer: Indexer) -> bool:
     stored = {sql for (sql,) in database.execute("SELECT sql FROM sqlite_master")}
-    return stored.issuperset((_FILES, *tables.creation))
+    return stored.issuperset((_FILES, *indexer.tables))
 
 
 def _seal(path: Path) -> None:
@@ -118,12 +101,12 @@ def _is_sealed(path: Path | str) -> bool:
     return os.stat(path).st_mtime_ns % _SEAL_NS == 0
 
 
-def _check_through(database: sqlite3.Connection, tables: Tables) -> None:
+def _check_through(database: sqlite3.Connection, indexer: Indexer) -> None:
     if database.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
         raise sqlite3.DatabaseError("the file is damaged")
     for row in database.execute("SELECT path, value, checksum FROM files"):
         require_intact(*row)
-    for statement in tables.checks:
+    for statement in indexer.checks:
         database.execute(statement)
 
 

@@ -4,133 +4,125 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Literal
+from dataclasses import dataclass, replace
 
+from notewright._rules.governance import Governance
+from notewright._rules.guards import Guard
 from notewright.errors import ConfigError, Fault, NotewrightError
-from notewright.markdown._note import Note
-from notewright.markdown._splice import Splice, apply_splices, shared_start
-from notewright.plugin._gate import Draft, Finding
-
-if TYPE_CHECKING:
-    from notewright._engine.call import Call
-    from notewright._storage.view import View
-    from notewright.model._catalog import Use
+from notewright.markdown import Note, Splice, apply_splices, shared_start
+from notewright.model import folder_of
+from notewright.plugin import Draft, Finding, Gate, Notes
 
 # Past this many findings of one gate in one note, the rest are counted, not listed.
 _MOST_REFUSALS = 100
 _MOST_WARNINGS = 20
+_UNREWRITABLE = "property"
 
 
 @dataclass(frozen=True)
-class WideRewrite(Finding):
-    """A rewrite that reaches past what was found, as a fence does around a paragraph.
+class Refusal:
+    """A fault, and the gate that found it."""
 
-    Whether the finding is new still depends only on its own range.
-    """
-
-    action: Literal["refuse", "warn", "rewrite"] = "rewrite"
-    splice: Splice = field(kw_only=True)
-
-
-@dataclass(frozen=True)
-class Guard:
-    """A gate that holds for a note. `baseline` is that note as the same gate knew it before."""
-
-    use: Use
-    base: str
-    baseline: Note | None
+    fault: Fault
+    gate: Gate
 
 
 def findings_of(
-    call: Call, use: Use, base: str, note: Note, view: View, before: Note | None = None
+    governance: Governance, guard: Guard, note: Note, notes: Notes, before: Note | None = None
 ) -> list[Finding]:
     """All that one gate finds in `note`, less what the machine's settings exempt."""
-    gate = call.context.plugins.gate(use.name)
-    draft = Draft(note, before.text if before else None, base, use.options, call.arguments, view)
+    call, name = governance.call, guard.use.name
+    gate = guard.gate(call.plugins)
+    arguments = call.given if guard.arguments is None else guard.arguments
+    earlier = before.text if before else None
+    draft = Draft(note, earlier, guard.base, guard.use.options, arguments, notes)
     try:
         found = list(gate.check(draft))
     except NotewrightError:
         raise
     except Exception as error:
         raise ConfigError(
-            f"the gate {use.name} failed: {type(error).__name__}: {error}",
+            f"the gate {name} failed: {type(error).__name__}: {error}",
             hint="Nothing was written. Mend the package that provides it.",
         ) from error
-    return [f for f in found if not call.context.settings.is_exempt(use.name, f.rule, note.path)]
+    return [each for each in found if not governance.site.is_exempt(name, each.rule, note.path)]
 
 
 def as_fault(gate: str, finding: Finding, note: Note) -> Fault:
+    """Its code is `<gate>.<rule>`."""
     message = f"{finding.message}; {finding.remedy}" if finding.remedy else finding.message
     line = note.line_at(finding.start) if finding.end else None
     return Fault(f"{gate}.{finding.rule}", message, path=note.path, line=line)
 
 
-def run_gates(call: Call, note: Note, guards: Sequence[Guard]) -> tuple[Note, list[Fault]]:
+def run_gates(
+    governance: Governance, note: Note, guards: Sequence[Guard]
+) -> tuple[Note, list[Refusal]]:
     """The note after any rewrites, and the refusals. Warnings go to the call."""
-    refusals = []
+    call, refusals = governance.call, []
     for guard in guards:
-        found = sorted(_new_findings(call, note, guard), key=lambda each: each.start)
+        name = guard.use.name
+        found = sorted(_new_findings(governance, note, guard), key=lambda each: each.start)
         refused = [finding for finding in found if finding.action == "refuse"]
         allowed = [finding for finding in found if finding.action != "refuse"]
-        refusals += _listed(guard.use.name, refused, note, _MOST_REFUSALS)
-        for fault in _listed(guard.use.name, allowed, note, _MOST_WARNINGS):
-            call.warn(f"{fault} [{fault.code}]")
-        if rewrites := _rewrites(allowed):
-            rewritten = Note(note.path, apply_splices(note.text, rewrites))
-            if rewritten.properties_or_empty.keys() != note.properties_or_empty.keys():
-                message = "a property holds text that this gate cannot rewrite there; reword it"
-                refusals.append(Fault(f"{guard.use.name}.property", message, path=note.path))
-            else:
-                note = rewritten
+        faults = _listed(name, refused, note, _MOST_REFUSALS)
+        for fault in _listed(name, allowed, note, _MOST_WARNINGS):
+            call.warn(fault.code, f"{fault} [{fault.code}]")
+        rewritten = _rewritten(note, allowed)
+        if rewritten is None:
+            message = "a property holds text that this gate cannot rewrite there; reword it"
+            faults.append(Fault(f"{name}.{_UNREWRITABLE}", message, path=note.path))
+        note = rewritten or note
+        refusals += [Refusal(fault, guard.gate(call.plugins)) for fault in faults]
     return note, refusals
 
 
-def exemption_hint(call: Call, refusals: Iterable[Fault]) -> str:
+def exemption_hint(governance: Governance, refusals: Iterable[Refusal]) -> str:
     """The settings that would let all of these refusals by, as far as they are guesses."""
-    tables = {}
-    for fault in refusals:
-        gate, _, rule = fault.code.partition(".")
-        if call.context.plugins.gate(gate).heuristic and rule != "property":
+    tables = []
+    for refusal in refusals:
+        gate, _, rule = refusal.fault.code.rpartition(".")
+        if refusal.gate.heuristic and rule != _UNREWRITABLE:
             # At the root, the note's own name: `**` would exempt the whole vault.
-            folder = (fault.path or "").rpartition("/")[0] or fault.path
-            tables[gate, rule, folder] = (
-                f'\n[[exempt]]\ngate = "{gate}"\nrule = "{rule}"\nfolder = "{folder}"'
-            )
-    opening = f"For a false alarm, a person can add to {call.context.settings.machine.path}:"
-    return opening + "".join(list(tables.values())[:_MOST_WARNINGS]) if tables else ""
+            folder = folder_of(refusal.fault.path or "") or refusal.fault.path
+            tables.append(f'\n[[exempt]]\ngate = "{gate}"\nrule = "{rule}"\nfolder = "{folder}"')
+    if not tables:
+        return ""
+    opening = f"For a false alarm, a person can add to {governance.site.machine_settings}:"
+    return opening + "".join(list(dict.fromkeys(tables))[:_MOST_WARNINGS])
 
 
 def _listed(gate: str, findings: Sequence[Finding], note: Note, most: int) -> list[Fault]:
     faults = [as_fault(gate, finding, note) for finding in findings[:most]]
-    if rest := findings[most:]:
+    rest = findings[most:]
+    if rest:
         summary = f"and {len(rest):,} more from here on"
         faults.append(replace(as_fault(gate, rest[0], note), message=summary))
     return faults
 
 
-def _rewrites(findings: Iterable[Finding]) -> list[Splice]:
-    """Of rewrites that overlap, the first."""
+def _rewritten(note: Note, findings: Iterable[Finding]) -> Note | None:
+    """None if the rewrites would break a property. Of those that overlap, the first is made."""
     splices: list[Splice] = []
     for finding in findings:
-        splice = (
-            finding.splice
-            if isinstance(finding, WideRewrite)
-            else Splice(finding.start, finding.end, finding.replacement)
-        )
-        if finding.action == "rewrite" and (not splices or splice.start >= splices[-1].end):
-            splices.append(splice)
-    return splices
+        start, end = finding.replaces or (finding.start, finding.end)
+        if finding.action == "rewrite" and (not splices or start >= splices[-1].end):
+            splices.append(Splice(start, end, finding.replacement))
+    if not splices:
+        return note
+    rewritten = Note(note.path, apply_splices(note.text, splices))
+    is_whole = rewritten.properties_or_empty.keys() == note.properties_or_empty.keys()
+    return rewritten if is_whole else None
 
 
-def _new_findings(call: Call, note: Note, guard: Guard) -> list[Finding]:
-    old = guard.baseline
-    found = findings_of(call, guard.use, guard.base, note, call.plan, old)
+def _new_findings(governance: Governance, note: Note, guard: Guard) -> list[Finding]:
+    old, plan = guard.baseline, governance.plan
+    found = findings_of(governance, guard, note, plan, old)
     if old is None or not found:
         return found
     had = Counter(
         (_evidence(finding, old), finding.action == "warn")
-        for finding in findings_of(call, guard.use, guard.base, old, call.plan.below)
+        for finding in findings_of(governance, guard, old, plan.before)
     )
     # Of two equal findings the old one is the one in text that did not change.
     head = shared_start(old.body, note.body) + note.body_start

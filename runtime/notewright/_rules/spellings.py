@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from notewright._storage.view import StoredView
@@ -20,8 +21,8 @@ from notewright.model._vault_paths import folders_of, is_hidden, join
 from notewright.plugin._backend import Entry
 
 if TYPE_CHECKING:
-    from notewright._engine.call import Call
     from notewright.model._catalog import Pack, Surface
+    from notewright.plugin import ReadCall
 
 #: The names of nested folders, from a pack's base down. A name may hold wildcards.
 Route = tuple[str, ...]
@@ -34,11 +35,11 @@ _LARGE_FOLDER = 64
 class Spellings:
     """Finds the links among the folders that packs name, at most once in a call."""
 
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: ReadCall, stored: StoredView, state_folder: Path) -> None:
         self._call = call
-        self._view = call.plan.stored
+        self._view = stored
         self._symlinks = self._view.symlinks
-        self._symlinks.recall(call.site.state_folder)
+        self._symlinks.recall(state_folder)
         self._explored: set[tuple[Pack, str, bool]] = set()
 
     def explore(self, homes: Sequence[tuple[Pack, str]], path: str) -> None:
@@ -76,7 +77,7 @@ class Spellings:
                 level = [each for parent in level for each in self._folders_in(parent, name)]
             folders.update(level)
         outermost = (each for each in folders if not each or folders.isdisjoint(folders_of(each)))
-        files = {path for folder in outermost for path in call.plan.walk(folder)}
+        files = {path for folder in outermost for path in call.notes.walk(folder)}
         return sorted(path for path in files if _fits(surface, call.relative(path)))
 
     def _search(self, base: str, route: Route) -> None:

@@ -9,7 +9,7 @@ from notewright._storage.plan import Change
 from notewright._storage.view import StoredView
 from notewright.errors import BackendError, ConflictError, Fault, NotewrightError
 from notewright.model._vault_paths import is_hidden
-from notewright.plugin._backend import Backend, incapable
+from notewright.plugin._backend import Backend, describe_drift, incapable
 
 if TYPE_CHECKING:
     from notewright._storage.journal import Record
@@ -34,12 +34,6 @@ def require_state(backend: Backend, expected: Mapping[str, bytes | None]) -> Non
     ]
     if faults:
         raise ConflictError.of(faults, hint="Nothing was changed. Look at the note again.")
-
-
-def describe_drift(expected: object, found: object) -> str:
-    return (
-        "has appeared" if expected is None else "has vanished" if found is None else "has changed"
-    )
 
 
 def apply_change(backend: Backend, change: Change) -> None:

@@ -12,9 +12,9 @@ from notewright._storage.view import StoredView
 from notewright.errors import BackendError, ConflictError, NotewrightError
 
 if TYPE_CHECKING:
-    from notewright._engine.site import Site
     from notewright._storage.journal import Record
     from notewright._storage.plan import Change
+    from notewright._storage.store import Store
 
 
 class Overtaken(Exception):
@@ -25,9 +25,9 @@ class Overtaken(Exception):
         self.conflict = conflict
 
 
-def commit(site: Site, record: Record) -> list[str]:
+def commit(store: Store, record: Record) -> list[str]:
     """Returns warnings. After a crash at any point here, `recover` finishes or rolls back."""
-    backend, changes = site.backend, record.changes
+    backend, changes = store.backend, record.changes
     require_capabilities(backend, changes)
     old = {path: data for change in changes for path, data in change.old_state.items()}
     is_atomic = "atomic" in backend.capabilities
@@ -40,27 +40,27 @@ def commit(site: Site, record: Record) -> list[str]:
             raise Overtaken(conflict) from None
     if modes := {c.path: backend.mode_of(c.path) for c in changes if c.after is None}:
         record = replace(record, modes={p: mode for p, mode in modes.items() if mode is not None})
-    site.journal.begin(record)
+    store.journal.begin(record)
     if not changes:
         return []
     started = 0
     try:
         if is_divisible:
-            site.flag.hoist(Unfinished.of(record, site.journal.path, is_atomic))
+            store.flag.hoist(Unfinished.of(record, store.journal.path, is_atomic))
         for change in changes:
             started += 1
             apply_change(backend, change)
     except BaseException as error:
-        left_a_trace = _abandon(site, record, started, error)
+        left_a_trace = _abandon(store, record, started, error)
         if isinstance(error, ConflictError) and not left_a_trace and _has_passed(error):
             raise Overtaken(error) from None
         if isinstance(error, OSError):
-            raise BackendError(f"cannot write to {site.root}: {error.strerror}") from error
+            raise BackendError(f"cannot write to {store.root}: {error.strerror}") from error
         raise
     try:
-        site.journal.finish(durably=is_divisible)
+        store.journal.finish(durably=is_divisible)
         if is_divisible:
-            site.flag.lower()
+            store.flag.lower()
     except (NotewrightError, OSError) as error:
         return [f"the notes are written, and the next call will tidy the journal: {error}"]
     return []
@@ -71,17 +71,17 @@ def _has_passed(conflict: ConflictError) -> bool:
     return all(fault.code == "changed" for fault in conflict.details)
 
 
-def _abandon(site: Site, record: Record, started: int, cause: BaseException) -> bool:
+def _abandon(store: Store, record: Record, started: int, cause: BaseException) -> bool:
     """Roll back the first `started` changes, and say whether anything of them remains."""
     try:
         # A refused change wrote nothing, even if someone else wrote the very same bytes.
-        if isinstance(cause, ConflictError) and not _was_moved(site, record.changes[started - 1]):
+        if isinstance(cause, ConflictError) and not _was_moved(store, record.changes[started - 1]):
             started -= 1
         tried = replace(record, changes=record.changes[:started])
-        is_atomic = "atomic" in site.backend.capabilities
-        left = Settlement(site, tried, is_atomic).roll_back()
-        site.flag.lower()
-        site.journal.discard()
+        is_atomic = "atomic" in store.backend.capabilities
+        left = Settlement(store, tried, is_atomic).roll_back()
+        store.flag.lower()
+        store.journal.discard()
     except (NotewrightError, OSError) as error:
         if isinstance(cause, Exception):
             raise BackendError(
@@ -94,9 +94,9 @@ def _abandon(site: Site, record: Record, started: int, cause: BaseException) -> 
     return bool(left)
 
 
-def _was_moved(site: Site, change: Change) -> bool:
+def _was_moved(store: Store, change: Change) -> bool:
     """Whether a move that met a conflict had got as far as the rename."""
-    view = StoredView(site.backend)
+    view = StoredView(store.backend)
     if not change.source:
         return False
     return view.kind_of(change.source) is None and view.kind_of(change.path) is not None

@@ -5,14 +5,14 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from notewright._storage.apply import describe_drift
 from notewright._storage.plan import Change
 from notewright._storage.view import View
 from notewright.errors import ConflictError, Fault, ValidationError
 from notewright.markdown._note import version_of
+from notewright.plugin import describe_drift
 
 _TOKEN = re.compile(r"([0-9a-f]{1,9})-[0-9a-f]{12}")
 _EPOCH = datetime(2000, 1, 1)
@@ -47,6 +47,15 @@ class Controls:
             raise ValidationError.of(faults)
 
     @property
+    def is_pinned(self) -> bool:
+        """Whether the caller has tied the write to notes or to a plan that it has seen."""
+        return self.versions is not None or bool(self.token)
+
+    def decided(self, preview_first: bool) -> Controls:
+        """With `execute` as the caller gave it, or else as the operation's spec has it."""
+        return self if self.execute is not None else replace(self, execute=not preview_first)
+
+    @property
     def pinned_clock(self) -> datetime | None:
         seconds = self.token and self.token.partition("-")[0]
         return _EPOCH + timedelta(seconds=int(seconds, 16)) if seconds else None
@@ -54,6 +63,9 @@ class Controls:
 
 def _is_text(value: object) -> bool:
     return isinstance(value, str) and value.encode(errors="replace").decode() == value
+
+
+NO_CONTROLS = Controls()
 
 
 def token_for(now: datetime, changes: Iterable[Change]) -> str:

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from notewright import _limits
 from notewright._storage.view import View
 from notewright.errors import CollisionError, LimitError, NotFoundError
+from notewright.markdown import Resolver
 from notewright.markdown._names import fold
 from notewright.markdown._note import Note
+from notewright.model import Surface, name_of
 from notewright.model._vault_paths import folders_of, join
 from notewright.plugin._backend import Entry
+from notewright.plugin._notes import Cause
 from notewright.results import Action
-
-# Why a note changes decides which rules hold: `relink` is a link rewritten by a move, and
-# `granted` is a change to an immutable note that its spec allows.
-Cause = Literal["edit", "relink", "granted"]
 
 
 @dataclass(frozen=True)
@@ -55,18 +53,34 @@ class Change:
 
 
 class Plan(View):
-    def __init__(self, below: View) -> None:
-        super().__init__()
-        self.below, self.stored = below, below.stored
+    """Both a `Notes` and a `Plan` of the public API, which say what each method does."""
+
+    def __init__(self, before: View, base: str = "") -> None:
+        super().__init__(base)
+        self.stored = before.stored
+        self.start_over(before)
+
+    def start_over(self, before: View) -> None:
+        """Drop every change, and lie over `before` from now on."""
+        self.before = before
+        #: The surface of each note that one has written.
+        self.written: dict[str, Surface] = {}
         self._files: dict[str, bytes | None] = {}
         self._sources: dict[str, str] = {}
         self._causes: dict[str, Cause] = {}
         self._added: dict[str, dict[str, list[Entry]]] = {}
+        self._has_other_names = False
 
-    def put(self, note: Note, cause: Cause = "edit") -> None:
+    @property
+    def resolver(self) -> Resolver:
+        return super().resolver if self._has_other_names else self.before.resolver
+
+    def put(self, note: Note, cause: Cause = "edit", *, surface: Surface | None = None) -> None:
         data = note.text.encode()
         self.put_bytes(note.path, data, cause)
         self._notes[note.path] = (data, note)
+        if surface is not None:
+            self.written[note.path] = surface
 
     def put_bytes(self, path: str, data: bytes, cause: Cause = "edit") -> None:
         if len(data) > _limits.NOTE_BYTES:
@@ -82,7 +96,7 @@ class Plan(View):
             raise NotFoundError(f"there is no {path}")
         self._files[path] = None
         self._sources.pop(path, None)
-        vars(self).pop("resolver", None)
+        self._has_other_names, self._resolver = True, None
 
     def move(self, source: str, target: str) -> None:
         data = self.read(source)
@@ -95,6 +109,11 @@ class Plan(View):
         self.put_bytes(target, data, self._causes.get(source, "relink"))
         self._sources[target] = origin
 
+    def trash(self, path: str) -> str:
+        target = self.free_path(f".trash/{name_of(path)}", " {n}", hidden=True)
+        self.move(path, target)
+        return target
+
     def apply(self, change: Change) -> None:
         if change.source:
             self.move(change.source, change.path)
@@ -103,39 +122,51 @@ class Plan(View):
         else:
             self.put_bytes(change.path, change.after, change.cause)
 
+    def apply_all(self, changes: Sequence[Change]) -> None:
+        """Take on the changes of a plan that lay over this one."""
+        for change in changes:
+            self.apply(change)
+
     def changes(self) -> list[Change]:
         """The plan as a value: what differs from the view below."""
         moves = {
             target: source
             for target, source in self._sources.items()
             if self._files[source] is None
-            and self.below.read(source) is not None
-            and self.below.read(target) is None
+            and self.before.read(source) is not None
+            and self.before.read(target) is None
         }
         vacated, changes = set(moves.values()), []
         for path, after in self._files.items():
-            before = self.below.read(moves.get(path, path))
+            before = self.before.read(moves.get(path, path))
             if path in moves or (before != after and path not in vacated):
                 cause = "edit" if after is None else self._causes[path]
                 changes.append(Change(path, before, after, moves.get(path), cause))
         return changes
 
     def read(self, path: str) -> bytes | None:
-        return self._files[path] if path in self._files else self.below.read(path)
+        return self._files[path] if path in self._files else self.before.read(path)
 
-    def note(self, path: str) -> Note | None:
-        return super().note(path) if path in self._files else self.below.note(path)
+    def note(self, path: str, *, download: bool = True) -> Note | None:
+        if path in self._files:
+            return super().note(path)
+        return self.before.note(path, download=download)
 
     def list_folder(self, folder: str) -> Sequence[Entry]:
         added = [entry for entries in self._added.get(folder, {}).values() for entry in entries]
-        return self._overlaid(folder, self.below.list_folder(folder), added)
+        return self._overlaid(folder, self.before.list_folder(folder), added)
 
     def entries_named(self, folder: str, name: str) -> Sequence[Entry]:
         added = self._added.get(folder, {}).get(fold(name), ())
-        return self._overlaid(folder, self.below.entries_named(folder, name), added)
+        return self._overlaid(folder, self.before.entries_named(folder, name), added)
 
     def planned(self) -> Mapping[str, bytes | None]:
-        return {**self.below.planned(), **self._files}
+        return {**self.before.planned(), **self._files}
+
+    def origin_of(self, path: str) -> str:
+        if self.stored.kind_of(path) is not None:
+            return path
+        return self.before.origin_of(self._sources.get(path, path))
 
     def added_names(self) -> set[str]:
         """Of the files and folders that this plan makes."""
@@ -160,4 +191,4 @@ class Plan(View):
                 )
             if there is None:
                 self._added.setdefault(folder, {}).setdefault(fold(name), []).append(entry)
-        vars(self).pop("resolver", None)
+        self._has_other_names, self._resolver = True, None

@@ -20,7 +20,7 @@ from notewright.markdown._note import version_of
 from notewright.model._vault_paths import safe_parts
 
 if TYPE_CHECKING:
-    from notewright._engine.site import Site
+    from notewright._storage.store import Store
     from notewright.plugin._backend import Backend
 
 # `partial` is a move whose rewrite has not followed yet, or a write that stopped half way.
@@ -28,23 +28,23 @@ if TYPE_CHECKING:
 _State = Literal["old", "new", "partial", "edited old", "edited new"]
 
 
-def recover(site: Site) -> list[str]:
+def recover(store: Store) -> list[str]:
     """Settle whatever a dead writer left, and say what was done. The caller holds the lock."""
     warnings = []
     try:
-        if site.flag.is_raised():
-            if unfinished := site.flag.read() or _flag_by_journal(site):
-                warnings = _settle_flagged(site, unfinished)
-            site.flag.lower()
+        if store.flag.is_raised():
+            if unfinished := store.flag.read() or _flag_by_journal(store):
+                warnings = _settle_flagged(store, unfinished)
+            store.flag.lower()
     except OSError as error:
-        raise BackendError(f"cannot clear {site.flag.path}: {error.strerror}") from error
+        raise BackendError(f"cannot clear {store.flag.path}: {error.strerror}") from error
     # With no flag it was one atomic write, never started, or has been settled by someone else:
     # the notes are whole, and only the history is behind.
-    if record := site.journal.unfinished():
-        if Settlement(site, record, was_atomic=True).states <= {"new", "edited new"}:
-            site.journal.finish(durably=True)
+    if record := store.journal.unfinished():
+        if Settlement(store, record, was_atomic=True).states <= {"new", "edited new"}:
+            store.journal.finish(durably=True)
         else:
-            site.journal.discard()
+            store.journal.discard()
     return warnings
 
 
@@ -55,12 +55,12 @@ class Settlement:
     Both ways to settle it return what the user should know.
     """
 
-    def __init__(self, site: Site, record: Record, was_atomic: bool) -> None:
-        self._backend, self._record, self._was_atomic = site.backend, record, was_atomic
-        self._rescued = site.journal.path.with_name("rescued")
+    def __init__(self, store: Store, record: Record, was_atomic: bool) -> None:
+        self._backend, self._record, self._was_atomic = store.backend, record, was_atomic
+        self._rescued = store.journal.path.with_name("rescued")
         # First of all, because a note may be waiting under a temporary name.
-        _sweep(site.backend, (path for change in record.changes for path in change.old_state))
-        self._view = StoredView(site.backend)
+        _sweep(store.backend, (path for change in record.changes for path in change.old_state))
+        self._view = StoredView(store.backend)
         self._changes = [(change, self._state(change)) for change in record.changes]
         self.states = {state for _, state in self._changes}
 
@@ -150,40 +150,40 @@ def _grew_from_new(change: Change, found: bytes) -> bool:
     return change.after is not None and bool(found) and signs_of_new * 2 > len(before ^ after)
 
 
-def _flag_by_journal(site: Site) -> Unfinished | None:
+def _flag_by_journal(store: Store) -> Unfinished | None:
     """What a flag that cannot be read must have said. It may have been damaged after the crash."""
-    record = site.journal.unfinished()
+    record = store.journal.unfinished()
     if record is None:
         return None
-    return Unfinished.of(record, site.journal.path, "atomic" in site.backend.capabilities)
+    return Unfinished.of(record, store.journal.path, "atomic" in store.backend.capabilities)
 
 
-def _settle_flagged(site: Site, unfinished: Unfinished) -> list[str]:
+def _settle_flagged(store: Store, unfinished: Unfinished) -> list[str]:
     for each in unfinished.old:
         safe_parts(each)
     path = Path(unfinished.journal)
-    if path == site.journal.path:
-        return _settle(site, site.journal, unfinished)
-    if os.access(path, os.R_OK | os.W_OK) and not path.is_relative_to(site.root):
+    if path == store.journal.path:
+        return _settle(store, store.journal, unfinished)
+    if os.access(path, os.R_OK | os.W_OK) and not path.is_relative_to(store.root):
         with closing(Journal(path)) as journal:
-            return _settle(site, journal, unfinished)
-    _require_whole(site, unfinished)
+            return _settle(store, journal, unfinished)
+    _require_whole(store, unfinished)
     return []
 
 
-def _settle(site: Site, journal: Journal, unfinished: Unfinished) -> list[str]:
+def _settle(store: Store, journal: Journal, unfinished: Unfinished) -> list[str]:
     """Another's `journal` is only read: this vault may be a copy of the one that it is about."""
     record = journal.unfinished()
     is_done = record is None or record.id != unfinished.id
     if is_done:
         record = journal.find(unfinished.id)
     if record is None:
-        _require_whole(site, unfinished)
+        _require_whole(store, unfinished)
         return []
-    settlement = Settlement(site, record, unfinished.atomic)
+    settlement = Settlement(store, record, unfinished.atomic)
     if is_done and not settlement.states & {"old", "partial"}:
         return []
-    is_ours_to_close = journal is site.journal and not is_done
+    is_ours_to_close = journal is store.journal and not is_done
     # Someone who has built on the new text must not have the rest of it taken away.
     if is_done or "edited new" in settlement.states or settlement.states == {"new"}:
         outcome, remarks = "finished", settlement.finish()
@@ -191,16 +191,16 @@ def _settle(site: Site, journal: Journal, unfinished: Unfinished) -> list[str]:
             journal.finish(durably=True)
     else:
         outcome, remarks = "rolled back", settlement.roll_back()
-        site.flag.lower()  # first, so that no flag is left without its record
+        store.flag.lower()  # first, so that no flag is left without its record
         if is_ours_to_close:
             journal.discard()
     return [f"{record.label} ({record.id}) was cut short, and has been {outcome}", *remarks]
 
 
-def _require_whole(site: Site, unfinished: Unfinished) -> None:
+def _require_whole(store: Store, unfinished: Unfinished) -> None:
     """With no record to settle by, only the flag's hashes can show that nothing is half done."""
-    _sweep(site.backend, unfinished.old)
-    view = StoredView(site.backend)
+    _sweep(store.backend, unfinished.old)
+    view = StoredView(store.backend)
     found = {path: version_of(view.read(path)) for path in unfinished.old}
     is_divisible = len(found) > 1 or not unfinished.atomic
     if not is_divisible or found in (unfinished.old, unfinished.new):
@@ -212,7 +212,7 @@ def _require_whole(site: Site, unfinished: Unfinished) -> None:
     raise ConflictError(
         f"a transaction was cut short, and its record cannot be read from {unfinished.journal}",
         hint="Run any notewright command on this vault as the user, and on the machine, that it "
-        f"belongs to. To keep the notes as they are, delete {site.flag.path}.",
+        f"belongs to. To keep the notes as they are, delete {store.flag.path}.",
         details=faults,
     )
 

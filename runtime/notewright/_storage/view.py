@@ -1,40 +1,43 @@
-"""Read-only views of a vault, and the checks that keep a path inside it."""
+"""Read-only views of a vault: the disk itself, and what a plan is laid over."""
 
 from __future__ import annotations
 
 import json
+import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from itertools import count
 
-from notewright._storage.cloud import has_stub, not_downloaded
+from notewright._storage.addresses import find_path
 from notewright._storage.symlinks import Symlinks
 from notewright.errors import (
     AmbiguousError,
     Fault,
     NotewrightError,
+    NotFoundError,
     ProtectedError,
     UnreadableError,
 )
-from notewright.markdown._names import fold
-from notewright.markdown._note import Note
-from notewright.model._vault_paths import is_hidden, join, safe_parts
-from notewright.plugin._backend import Backend, Entry
-
-if TYPE_CHECKING:
-    from notewright.markdown._resolver import Resolver
+from notewright.markdown import Note, Resolver, fold
+from notewright.model import JsonObject, folder_of, is_hidden, join, name_of, safe_parts
+from notewright.plugin import Backend, Entry
 
 _BATCH = 256
+_STUB_ENDING = ".icloud"  # older iCloud keeps `.Note.md.icloud` in place of `Note.md`
 
 
 class View(ABC):
-    """Methods take a path as `locate` spells it."""
+    """A `Notes`, which says what each method does. A caller's paths are taken from `base`."""
 
+    before: View
     stored: StoredView
 
-    def __init__(self) -> None:
+    def __init__(self, base: str = "") -> None:
+        self._base = base
         self._notes: dict[str, tuple[bytes, Note]] = {}
+        self._resolver: Resolver | None = None
 
     @abstractmethod
     def read(self, path: str) -> bytes | None: ...
@@ -47,10 +50,49 @@ class View(ABC):
         """The entries whose name is `name` but for case and Unicode form."""
 
     @abstractmethod
-    def planned(self) -> Mapping[str, bytes | None]:
-        """Where this view differs from the stored vault; None is a removed file."""
+    def planned(self) -> Mapping[str, bytes | None]: ...
 
-    def note(self, path: str) -> Note | None:
+    @property
+    def resolver(self) -> Resolver:
+        if self._resolver is None:
+            self._resolver = Resolver(self.walk())
+        return self._resolver
+
+    @property
+    def template_folders(self) -> Sequence[str]:
+        return self.stored.app.template_folders
+
+    def is_template(self, path: str) -> bool:
+        return fold(path).startswith(self.stored.app.template_folders)
+
+    def app_settings(self, name: str) -> JsonObject:
+        return self.stored.app.settings(name)
+
+    def origin_of(self, path: str) -> str:
+        return path
+
+    def property_type(self, key: str) -> str | None:
+        types = self.app_settings("types.json").get("types")
+        return types.get(key) if isinstance(types, dict) else None
+
+    def spellings_of(self, path: str) -> list[str]:
+        return self.stored.symlinks.spellings_of(path)
+
+    def resolve(self, target: str, source: str) -> str | None:
+        return self.resolver.resolve(target, source)
+
+    def find(self, address: str, *, any_file: bool = False) -> str:
+        return find_path(self, self._base, address, any_file=any_file)
+
+    def find_note(self, address: str) -> Note:
+        note = self.note(self.find(address))
+        if note is None:
+            raise NotFoundError(f"there is no note {address!r}")
+        return note
+
+    def note(self, path: str, *, download: bool = True) -> Note | None:
+        if not download and path not in self.planned() and self.stored.backend.undownloaded([path]):
+            raise _not_downloaded(path)
         data = self.read(path)
         if data is None:
             return None
@@ -59,8 +101,21 @@ class View(ABC):
             known = self._notes[path] = (data, Note.from_bytes(path, data))
         return known[1]
 
+    def read_many(self, paths: Sequence[str]) -> Iterator[tuple[str, bytes | NotewrightError]]:
+        planned, backend = self.planned(), self.stored.backend
+        for start in range(0, len(paths), _BATCH):
+            batch = paths[start : start + _BATCH]
+            stored = [path for path in batch if path not in planned]
+            in_cloud = set(backend.undownloaded(stored))
+            found = backend.read([path for path in stored if path not in in_cloud])
+            for path in batch:
+                data = planned[path] if path in planned else found.get(path)
+                if data is not None:
+                    yield path, data
+                elif path in in_cloud or self._has_stub(path):
+                    yield path, _not_downloaded(path)
+
     def locate(self, path: str, *, hidden: bool = False) -> str:
-        """`path` as the vault spells it, so that another case or Unicode form makes no twin."""
         located = ""
         for name in safe_parts(path):
             if name.startswith(".") and not hidden:
@@ -74,70 +129,72 @@ class View(ABC):
             raise ProtectedError.one("hidden", "hidden files and folders hold no notes", path=path)
         return located
 
+    def free_path(self, path: str, suffix: str = "-{n}", *, hidden: bool = False) -> str:
+        stem, extension = posixpath.splitext(path)
+        numbers = count(2)
+        located = self.locate(path, hidden=hidden)
+        while self.kind_of(located) is not None or self.read(located) is not None:
+            numbered = stem + suffix.replace("{n}", str(next(numbers))) + extension
+            located = self.locate(numbered, hidden=hidden)
+        return located
+
     def kind_of(self, path: str) -> str | None:
-        """`file`, `folder` or `link`, or None if there is nothing at `path`."""
-        folder, _, name = path.rpartition("/")
-        return next((e.kind for e in self.entries_named(folder, name) if e.name == name), None)
+        name = name_of(path)
+        for entry in self.entries_named(folder_of(path), name):
+            if entry.name == name:
+                return entry.kind
+        return None
 
     def walk(self, folder: str = "") -> list[str]:
-        """Every file that Obsidian sees under `folder`, sorted. Symbolic links are passed over."""
         files, waiting = [], [folder]
         while waiting:
             current = waiting.pop()
             prefix = f"{current}/" if current else ""
             for name, kind in self.list_folder(current):
-                if name[0] != ".":
-                    if kind == "file":
-                        files.append(prefix + name)
-                    elif kind == "folder":
-                        waiting.append(prefix + name)
+                if name[0] == ".":
+                    continue
+                if kind == "file":
+                    files.append(prefix + name)
+                elif kind == "folder":
+                    waiting.append(prefix + name)
         return sorted(files)
 
-    def read_many(self, paths: Sequence[str]) -> Iterator[tuple[str, bytes | NotewrightError]]:
-        """In batches, keeping and downloading nothing. Files that are gone are left out."""
-        planned, backend = self.planned(), self.stored.backend
-        for start in range(0, len(paths), _BATCH):
-            batch = paths[start : start + _BATCH]
-            stored = [path for path in batch if path not in planned]
-            in_cloud = set(backend.undownloaded(stored))
-            found = backend.read([path for path in stored if path not in in_cloud])
-            for path in batch:
-                data = planned[path] if path in planned else found.get(path)
-                if data is not None:
-                    yield path, data
-                elif path in in_cloud or has_stub(self, path):
-                    yield path, not_downloaded(path)
+    def stubbed(self, folder: str = "") -> list[str]:
+        paths = []
+        for name, kind in self.list_folder(folder):
+            if name.startswith("."):
+                missing = name[1:].removesuffix(_STUB_ENDING)
+                if name.endswith(_STUB_ENDING) and not self.entries_named(folder, missing):
+                    paths.append(join(folder, missing))
+            elif kind == "folder":
+                paths += self.stubbed(join(folder, name))
+        return paths
 
-    @cached_property
-    def resolver(self) -> Resolver:
-        from notewright.markdown._resolver import Resolver
-
-        return Resolver(self.walk())
-
-    def resolve(self, target: str, source: str) -> str | None:
-        return self.resolver.resolve(target, source)
+    def _has_stub(self, path: str) -> bool:
+        return bool(self.entries_named(folder_of(path), f".{name_of(path)}{_STUB_ENDING}"))
 
     def _pick(self, folder: str, name: str) -> Entry | None:
         entries = self.entries_named(folder, name)
         exact = [entry for entry in entries if entry.name == name] or entries
         if len(exact) > 1:
-            faults = [
-                Fault("twin", "differs only in spelling", path=join(folder, e.name)) for e in exact
-            ]
+            twins = [join(folder, entry.name) for entry in exact]
+            faults = [Fault("twin", "differs only in spelling", path=twin) for twin in twins]
             raise AmbiguousError.of(faults, hint="Give the name exactly as it is stored.")
         return exact[0] if exact else None
 
 
 class StoredView(View):
-    """What the backend holds, read at most once in a call."""
+    """What the backend holds, read at most once in a transaction."""
 
     def __init__(self, backend: Backend) -> None:
         super().__init__()
-        self.stored, self.backend = self, backend
+        self.before = self.stored = self
+        self.backend = backend
         self.symlinks = Symlinks(backend)
+        self.app = _App(backend)
         self._files: dict[str, bytes | None] = {}
         self._names: dict[str, Mapping[str, Sequence[Entry]]] = {}
-        self._settings: dict[str, dict[str, Any]] = {}
+        self._names_anywhere: dict[frozenset[str], bool] = {}
 
     def read(self, path: str) -> bytes | None:
         if path not in self._files:
@@ -150,56 +207,73 @@ class StoredView(View):
     def entries_named(self, folder: str, name: str) -> Sequence[Entry]:
         return self.names_in(folder).get(fold(name), ())
 
+    def planned(self) -> Mapping[str, bytes | None]:
+        return {}
+
     def names_in(self, folder: str) -> Mapping[str, Sequence[Entry]]:
         """What `folder` holds, by folded name."""
         if folder not in self._names:
             self._names[folder] = self.backend.entries_by_name(folder)
         return self._names[folder]
 
-    def planned(self) -> Mapping[str, bytes | None]:
-        return {}
+    def has_anywhere(self, names: frozenset[str]) -> bool:
+        """Whether any folder holds something with one of these folded names."""
+        if names not in self._names_anywhere:
+            self._names_anywhere[names] = self._search(names)
+        return self._names_anywhere[names]
 
-    def app_settings(self, name: str) -> dict[str, Any]:
-        """One of Obsidian's own files, such as `app.json`. A bad one counts as empty."""
-        if name not in self._settings:
-            try:
-                # Not through the backend: most cannot reach hidden folders.
-                with open(f"{self.backend.root}/.obsidian/{name}", "rb") as file:
-                    found = json.loads(file.read())
-            except (OSError, ValueError, RecursionError):
-                found = {}
-            self._settings[name] = found if isinstance(found, dict) else {}
-        return self._settings[name]
-
-    def property_type(self, key: str) -> str | None:
-        """The vault-wide type of a property, such as `date` or `multitext`."""
-        types = self.app_settings("types.json").get("types")
-        return types.get(key) if isinstance(types, dict) else None
-
-    @cached_property
-    def template_folders(self) -> list[str]:
-        folders = (
-            self.app_settings("templates.json").get("folder"),
-            self.app_settings("plugins/templater-obsidian/data.json").get("templates_folder"),
-        )
-        return [fold(f.strip("/ ")) + "/" for f in folders if isinstance(f, str) and f.strip("/ ")]
-
-    def is_template(self, path: str) -> bool:
-        return fold(path).startswith(tuple(self.template_folders))
+    def _search(self, names: frozenset[str]) -> bool:
+        waiting = [""] if names else []
+        while waiting:
+            folder = waiting.pop()
+            held = self.backend.entries_by_name(folder)
+            if any(name in held for name in names):
+                return True
+            for entries in held.values():
+                for name, kind in entries:
+                    if kind == "folder" and name[0] != ".":
+                        waiting.append(join(folder, name))
+        return False
 
     def _fetch(self, path: str) -> bytes | None:
-        folder, _, name = path.rpartition("/")
-        entries = self.entries_named(folder, name)
+        name = name_of(path)
+        entries = self.entries_named(folder_of(path), name)
         if entries and all(entry.name != name for entry in entries):
             return None  # a disk that ignores case would answer with the other spelling's bytes
         data = self.backend.read([path])[path]
         if isinstance(data, NotewrightError):
             raise data
-        if data is None and self.entries_named(folder, f".{name}.icloud"):
-            raise UnreadableError.one(
-                "placeholder",
-                "is in iCloud and has not been downloaded",
-                path=path,
-                hint="Open it once on this device, then try again.",
-            )
+        if data is None and self._has_stub(path):
+            raise _not_downloaded(path, "iCloud")
         return data
+
+
+class _App:
+    """Obsidian's own settings. They are read from the folder: most backends cannot reach them."""
+
+    def __init__(self, backend: Backend) -> None:
+        self._folder = backend.root / ".obsidian"
+        self._read: dict[str, JsonObject] = {}
+
+    def settings(self, name: str) -> JsonObject:
+        if name not in self._read:
+            found = None
+            with suppress(OSError, ValueError, RecursionError):
+                found = json.loads((self._folder / name).read_bytes())
+            self._read[name] = found if isinstance(found, dict) else {}
+        return self._read[name]
+
+    @cached_property
+    def template_folders(self) -> tuple[str, ...]:
+        named = (
+            self.settings("templates.json").get("folder"),
+            self.settings("plugins/templater-obsidian/data.json").get("templates_folder"),
+        )
+        folders = [folder.strip("/ ") for folder in named if isinstance(folder, str)]
+        return tuple(f"{fold(folder)}/" for folder in folders if folder)
+
+
+def _not_downloaded(path: str, cloud: str = "the cloud") -> NotewrightError:
+    message = f"is in {cloud} and has not been downloaded"
+    hint = "Open it once on this device, then try again."
+    return UnreadableError.one("placeholder", message, path=path, hint=hint)

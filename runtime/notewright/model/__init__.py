@@ -5,12 +5,10 @@ from notewright.model._catalog import (
     CATALOG_FORMAT,
     Body,
     Field,
-    Listing,
     Operation,
     Pack,
     PathRule,
     Schema,
-    Superseding,
     Surface,
     Use,
     Vocabulary,
@@ -19,6 +17,7 @@ from notewright.model._catalog import (
 from notewright.model._dates import DateFault, is_date_time, iso_date
 from notewright.model._defaults import stamp, with_defaults
 from notewright.model._documents import parse_document, parse_text
+from notewright.model._flags import RESERVED_FLAGS, flag_of
 from notewright.model._globs import matches_any
 from notewright.model._json import Json, JsonObject
 from notewright.model._lists import list_from_text, tags_from_text
@@ -87,18 +86,17 @@ __all__ = [
     "FILTERS",
     "FILTERS_WITH_NUMBER",
     "MONTHS",
+    "RESERVED_FLAGS",
     "Body",
     "DateFault",
     "Field",
     "Json",
     "JsonObject",
-    "Listing",
     "Operation",
     "Pack",
     "PathRule",
     "Schema",
     "Slot",
-    "Superseding",
     "Surface",
     "TemplateFault",
     "Use",
@@ -113,6 +111,7 @@ __all__ = [
     "date_keys",
     "fits_match",
     "fixed_folder",
+    "flag_of",
     "folder_of",
     "folders_of",
     "format_moment",

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import dataclasses
 import json
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
-from notewright.errors import ConfigError, NotFoundError, suggestion
+from notewright.errors import ConfigError, Fault, NotFoundError, suggestion
+from notewright.model._json import Json
+from notewright.model._validate import checker
 
 CATALOG_FORMAT = 1
 CATALOG_FILE = "catalog.json"
@@ -33,7 +36,7 @@ class Use:
     """A gate, a merge rule or a handler that a spec names, with its options."""
 
     name: str
-    options: Mapping[str, Any] = field(default_factory=dict)
+    options: Mapping[str, Any] = dataclasses.field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ class Field:
     schema: Schema
     required: bool = False
     stored: bool = True
-    merge: Use = field(default_factory=lambda: Use("replace"))
+    merge: Use = dataclasses.field(default_factory=lambda: Use("replace"))
     default: Any = None
     default_from: Sequence[str] = ()
     computed: Sequence[str] = ()
@@ -75,35 +78,7 @@ class Body:
     start_from: str | None = None
 
 
-@dataclass(frozen=True)
-class Listing:
-    """A section of another note that has a line for each of a surface's notes."""
-
-    note: str
-    headings: Sequence[str]
-    entry: str = "- {link}"
-    link_text: str | None = None
-    full_path: bool = False
-    clip: int | None = None
-    newest_first: bool = False
-    if_missing: Literal["error", "create", "skip"] = "error"
-    hint: str = ""
-    find: str | None = None
-    keep: int | None = None
-    budget: int | None = None
-    overflow: str | None = None
-
-
-@dataclass(frozen=True)
-class Superseding:
-    """The input `by` names an older note, which takes the properties `set` and swaps `tags`."""
-
-    by: str
-    set: Mapping[str, Any]
-    tags: Mapping[str, str] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Surface:
     """A kind of note. `schema` describes its fields as they are read back."""
 
@@ -114,17 +89,22 @@ class Surface:
     schema: Schema
     idempotency: str
     suffix: str = "-{n}"
-    match: Mapping[str, Any] = field(default_factory=dict)
-    body: Body = field(default_factory=Body)
+    match: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    body: Body = dataclasses.field(default_factory=Body)
     gates: Sequence[Use] = ()
     immutable: bool = False
     guidance: Sequence[str] = ()
-    listed_in: Sequence[Listing] = ()
-    supersede: Superseding | None = None
-    #: The path fields that tell notes apart, where that is not all of them.
-    identified_by: Sequence[str] = ()
-    #: For each field, the handler that gives its value when the caller does not.
-    found_by: Mapping[str, str] = field(default_factory=dict)
+    #: The options of each feature that it uses, by that feature's key.
+    features: Mapping[str, Json] = dataclasses.field(default_factory=dict)
+
+    @cached_property
+    def faults_of(self) -> Callable[[Json], list[Fault]]:
+        """Gives every way in which a note's fields do not fit `schema`."""
+        return checker(self.schema, "property")
+
+    def field(self, name: str) -> Field | None:
+        """The field of this name, if there is one."""
+        return next((each for each in self.fields if each.name == name), None)
 
 
 @dataclass(frozen=True)
@@ -147,6 +127,23 @@ class Operation:
     internal: bool = False
     terminal: str | None = None
     guidance: Sequence[str] = ()
+
+    @cached_property
+    def input_faults(self) -> Callable[[Json], list[Fault]]:
+        """Gives every way in which a call's arguments do not fit `input`."""
+        return checker(self.input, "argument")
+
+    @cached_property
+    def output_faults(self) -> Callable[[Json], list[Fault]]:
+        """Gives every way in which a result's data does not fit `output`."""
+        return checker(self.output or {}, "key") if self.output else lambda _: []
+
+    def is_preview_first(self, given: object) -> bool:
+        """Whether a call with this input only previews, unless it is told to execute."""
+        if isinstance(self.preview_first, bool):
+            return self.preview_first
+        mode = given.get("mode") if isinstance(given, Mapping) else None
+        return str(mode).strip().lower() in self.preview_first
 
 
 @dataclass(frozen=True)
@@ -249,11 +246,11 @@ def _with_uses(entry: Mapping[str, Any]) -> dict[str, Any]:
     return {**entry, **single, **gates}
 
 
-def _surface(entry: Mapping[str, Any]) -> Surface:
-    parts = {
-        "fields": [Field(**_with_uses(each)) for each in entry["fields"]],
-        "body": Body(**entry.get("body", {})),
-        "listed_in": [Listing(**each) for each in entry.get("listed_in", ())],
-        "supersede": Superseding(**entry["supersede"]) if "supersede" in entry else None,
-    }
-    return Surface(**{**_with_uses(entry), **parts})
+def _surface(entry: Mapping[str, Json]) -> Surface:
+    """Whatever key of the entry is not a surface's own is a feature's."""
+    own_keys = {each.name for each in dataclasses.fields(Surface)}
+    own = {key: value for key, value in _with_uses(entry).items() if key in own_keys}
+    own["fields"] = [Field(**_with_uses(each)) for each in entry["fields"]]
+    own["body"] = Body(**entry.get("body", {}))
+    own["features"] = {key: entry[key] for key in sorted(entry.keys() - own_keys)}
+    return Surface(**own)

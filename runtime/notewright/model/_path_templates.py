@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from notewright.model._catalog import Field, Surface
 
 _NAME_BYTES = 240  # leaves room for a suffix within the 255 that disks allow
-_MOST_MATCHERS = 512
 _LEAVES_VAULT = re.compile(
     r"(?:^|[/\\])(?:\.\.|\.obsidian|\.git)[/\\]|^(?:~|[A-Za-z]:)?[/\\][^/\\\s]+[/\\]", re.IGNORECASE
 )
@@ -77,12 +76,7 @@ def fixed_folder(template: str) -> str:
 
 def match_path(surface: Surface, path: str) -> dict[str, Any] | None:
     """The fields as `path` spells them, or None if it is no path of this surface."""
-    matcher = _matchers.get(id(surface))
-    if matcher is None:
-        if len(_matchers) > _MOST_MATCHERS:
-            _matchers.clear()
-        matcher = _matchers[id(surface)] = _Matcher(surface)
-    return matcher.match(path)
+    return _matcher_of(surface).match(path)
 
 
 class _Matcher:
@@ -116,8 +110,7 @@ class _Matcher:
         return None
 
 
-# By identity, since a surface holds lists and cannot be hashed. A matcher keeps its surface alive.
-_matchers: dict[int, _Matcher] = {}
+_matcher_of = lru_cache(maxsize=512)(_Matcher)
 
 
 def _slot_pattern(slot: Slot, field: Field | None) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from notewright.errors import Fault, LimitError, NotewrightError, UnreadableError
@@ -12,7 +13,6 @@ from notewright.markdown._names import fold, identity, link_key
 from notewright.model._path_templates import match_path, path_fields, render_path
 from notewright.model._template import as_text, is_blank, render_first
 from notewright.model._tidy import types_of
-from notewright.model._validate import schema_faults
 from notewright.model._vocabulary import Vocabularies
 
 if TYPE_CHECKING:
@@ -57,12 +57,10 @@ def property_fields(surface: Surface, note: Note) -> dict[str, Any]:
 
 def note_fields(surface: Surface, relative: str, note: Note) -> dict[str, Any]:
     """The fields of `note`; those that are not stored are read back from its path."""
-    known = note.readings.get((id(surface), relative))
-    if known is None:
-        known = note.readings[id(surface), relative] = (surface, _read(surface, relative, note))
-    return dict(known[1])
+    return dict(_read(surface, relative, note))
 
 
+@lru_cache(maxsize=8)  # one write asks about one note many times over
 def _read(surface: Surface, relative: str, note: Note) -> dict[str, Any]:
     held, spelled = property_fields(surface, note), match_path(surface, relative) or {}
     values = {f.name: held[f.name] for f in surface.fields if f.stored and f.name in held}
@@ -138,7 +136,7 @@ def surface_faults(
     except LimitError as error:
         return [Fault("limit", error.message, path=note.path)]
     values = note_fields(surface, relative, note)
-    faults = schema_faults(surface.schema, values, noun="property")
+    faults = surface.faults_of(values)
     if vocabularies:
         faults += vocabularies.check(surface.schema, values)[0]
     keys = {field.name: field.key for field in surface.fields}

@@ -14,7 +14,6 @@ from notewright.model._dates import is_date_time
 from notewright.model._tidy import join, types_of
 
 _SHOWN_CHARACTERS = 80
-_MOST_VALIDATORS = 512
 
 
 def _is_tag(text: str) -> bool:
@@ -64,32 +63,37 @@ _BOUNDS = {
     "maxItems": "have at most {} item(s)",
     "pattern": "match {}",
 }
-# Keyed by identity, since hashing a schema costs more than validating with it.
-_validators: dict[int, tuple[object, Any]] = {}
 
 
-def validator(schema: Mapping[str, Any]) -> Any:
-    known = _validators.get(id(schema))
-    if known is None:
-        if len(_validators) > _MOST_VALIDATORS:
-            _validators.clear()
-        built = jsonschema_rs.validator_for(
-            dict(schema), formats=FORMATS, validate_formats=True, offline=True
-        )
-        known = _validators[id(schema)] = (schema, built)
-    return known[1]
+def validator(schema: Mapping[str, Any]) -> jsonschema_rs.Validator:
+    """Raises `ValueError` for a schema that is none. It fetches nothing."""
+    return jsonschema_rs.validator_for(
+        dict(schema), formats=FORMATS, validate_formats=True, offline=True
+    )
+
+
+def checker(schema: Mapping[str, Any], noun: str) -> Callable[[Any], list[Fault]]:
+    """Like `schema_faults`, for a schema that will check many values."""
+    built = validator(schema)
+    return lambda value: [fault for _, fault in _located(built, schema, value, noun)]
 
 
 def schema_faults(schema: Mapping[str, Any], value: Any, noun: str = "argument") -> list[Fault]:
     """Every way in which `value` does not fit, in plain words."""
-    return [fault for _, fault in located_faults(schema, value, noun)]
+    return checker(schema, noun)(value)
 
 
 def located_faults(
     schema: Mapping[str, Any], value: Any, noun: str
 ) -> Iterator[tuple[list[str | int], Fault]]:
     """Each fault with the keys and indexes that lead to it."""
-    for error in validator(schema).iter_errors(value):
+    return _located(validator(schema), schema, value, noun)
+
+
+def _located(
+    built: jsonschema_rs.Validator, schema: Mapping[str, Any], value: Any, noun: str
+) -> Iterator[tuple[list[str | int], Fault]]:
+    for error in built.iter_errors(value):
         yield from _explain(error, schema, noun)
 
 

@@ -1,35 +1,74 @@
-"""For plugins: a backend, a gate or a merge rule.
+"""For your own operations, gates, merge rules, features and backends. See docs/plugins.md.
 
-Name a module under the entry point group `notewright.backends`, `notewright.gates` or
-`notewright.merge_rules`, and give it the hook of the same name:
+A spec names code in its project's folder as `module:attribute`. A package can instead offer it
+under a short name, with an entry point and the hook of that kind:
 
     @hookimpl
     def notewright_gates():
         return {"no_shouting": NoShouting()}
 """
 
+from notewright._limits import NOTE_BYTES
 from notewright._system.durable import sync_file, sync_folder
-from notewright.plugin._backend import CAPABILITIES, Backend, Entry, Stat, incapable
-from notewright.plugin._gate import Draft, Finding, Gate, VaultView
+from notewright.plugin._backend import CAPABILITIES, Backend, Entry, Stat, describe_drift, incapable
+from notewright.plugin._call import Governor, Place, ReadCall, Rules, WriteCall
+from notewright.plugin._feature import Feature, PendingWrite, SpecValue, SurfaceChange
+from notewright.plugin._gate import Draft, Finding, Gate
+from notewright.plugin._handlers import (
+    Handler,
+    Lookup,
+    MarkerCheck,
+    Mask,
+    Presenter,
+    Protection,
+    VaultFinder,
+)
 from notewright.plugin._hooks import hookimpl
+from notewright.plugin._indexer import Indexer, Reading, require_intact
+from notewright.plugin._installed import entry_points
 from notewright.plugin._merge import Merge, MergeRule
-from notewright.plugin._registry import Plugins, entry_points
+from notewright.plugin._notes import Notes, Plan, VaultView
+from notewright.plugin._registry import Plugins, is_own_code
 
 __all__ = [
     "CAPABILITIES",
+    "NOTE_BYTES",
     "Backend",
     "Draft",
     "Entry",
+    "Feature",
     "Finding",
     "Gate",
+    "Governor",
+    "Handler",
+    "Indexer",
+    "Lookup",
+    "MarkerCheck",
+    "Mask",
     "Merge",
     "MergeRule",
+    "Notes",
+    "PendingWrite",
+    "Place",
+    "Plan",
     "Plugins",
+    "Presenter",
+    "Protection",
+    "ReadCall",
+    "Reading",
+    "Rules",
+    "SpecValue",
     "Stat",
+    "SurfaceChange",
+    "VaultFinder",
     "VaultView",
+    "WriteCall",
+    "describe_drift",
     "entry_points",
     "hookimpl",
     "incapable",
+    "is_own_code",
+    "require_intact",
     "sync_file",
     "sync_folder",
 ]

@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from notewright._system.lock import vault_lock
 from notewright.errors import BackendError, Fault, NotewrightError, ProtectedError
 from notewright.markdown._names import fold
 
@@ -22,7 +23,15 @@ CAPABILITIES = {
 }
 
 
+def describe_drift(expected: object, found: object) -> str:
+    """How a conflict words the difference between two states of a file. None is no file."""
+    if expected is None:
+        return "has appeared"
+    return "has vanished" if found is None else "has changed"
+
+
 def incapable(missing: Iterable[str]) -> NotewrightError:
+    """The refusal of a call that needs these capabilities."""
     faults = [
         Fault("capability", f"this needs a backend on which {CAPABILITIES[name]}", name)
         for name in sorted(missing)
@@ -107,8 +116,6 @@ class Backend(ABC):
 
     def lock(self) -> AbstractContextManager[object]:
         """Keep other notewright writers out of this vault."""
-        from notewright._system.lock import vault_lock
-
         return vault_lock(self.root)
 
     def mode_of(self, path: str) -> int | None:

@@ -5,20 +5,11 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol
+from typing import ClassVar, Literal
 
-if TYPE_CHECKING:
-    from notewright.markdown._note import Note
-
-
-class VaultView(Protocol):
-    """The vault with the plan so far laid over it, read-only."""
-
-    def read(self, path: str) -> bytes | None: ...
-
-    def walk(self, folder: str = "") -> list[str]: ...
-
-    def resolve(self, target: str, source: str) -> str | None: ...
+from notewright.markdown import Note
+from notewright.model import Json, Schema
+from notewright.plugin._notes import Notes
 
 
 @dataclass(frozen=True)
@@ -29,33 +20,37 @@ class Draft:
     start, `options` are the gate's in the spec, and `arguments` are the call's.
     """
 
-    _note: Note
+    note: Note
     before: str | None
     base: str
-    options: Mapping[str, Any]
-    arguments: Mapping[str, Any]
-    vault: VaultView
+    options: Mapping[str, Json]
+    arguments: Mapping[str, Json]
+    vault: Notes
 
     @property
     def path(self) -> str:
-        return self._note.path
+        """From the vault's root."""
+        return self.note.path
 
     @property
     def text(self) -> str:
-        return self._note.text
+        """The whole note, with its frontmatter."""
+        return self.note.text
 
     @property
-    def properties(self) -> Mapping[str, Any]:
-        return self._note.properties_or_empty
+    def properties(self) -> Mapping[str, Json]:
+        """None where the frontmatter is broken."""
+        return self.note.properties_or_empty
 
     @property
     def body(self) -> str:
-        return self._note.body
+        """What follows the frontmatter."""
+        return self.note.body
 
     @property
     def body_start(self) -> int:
         """Where `body` starts in `text`."""
-        return self._note.body_start
+        return self.note.body_start
 
 
 @dataclass(frozen=True)
@@ -72,25 +67,28 @@ class Finding:
     end: int = 0
     action: Literal["refuse", "warn", "rewrite"] = "refuse"
     replacement: str = ""
+    #: The range to rewrite, where that reaches past what was found, as a fence around it does.
+    replaces: tuple[int, int] | None = None
 
 
 class Gate(ABC):
     """The runtime drops the findings that the note already had, so report them all."""
 
     #: JSON Schema of the options that a spec may give.
-    options_schema: ClassVar[Mapping[str, Any]] = {"type": "object", "additionalProperties": False}
+    options_schema: ClassVar[Schema] = {"type": "object", "additionalProperties": False}
     #: Whether a refusal's hint shows how the machine's settings can exempt from this gate.
     heuristic: ClassVar[bool] = False
     #: Whether the gate also sees links that a move rewrote.
     guards_links: ClassVar[bool] = False
+    #: Whether, in a pack's `rules`, it also sees the notes elsewhere that link to those paths.
+    guards_inward_links: ClassVar[bool] = False
+    #: Whether its refusal of what a feature keeps up, such as an index, is only a warning.
+    yields_to_upkeep: ClassVar[bool] = False
 
     @abstractmethod
-    def check(self, draft: Draft) -> Iterable[Finding]: ...
+    def check(self, draft: Draft) -> Iterable[Finding]:
+        """Everything that is wrong with the draft."""
 
-    def offending_body(self, options: Mapping[str, Any]) -> str | None:
+    def offending_body(self, options: Mapping[str, Json]) -> str | None:
         """A body that this gate refuses or rewrites, for generated conformance tests."""
         return None
-
-    def _secret_spans(self, text: str) -> Iterable[tuple[int, int]]:
-        """The `secrets` gate gives the ranges that diffs and messages must mask."""
-        return ()

@@ -12,30 +12,32 @@ from typing import Literal
 
 from notewright.errors import ConfigError
 
-Kind = Literal["backends", "gates", "merge_rules", "handlers", "commands", "packs"]
+Group = Literal[
+    "backends", "gates", "merge_rules", "features", "masks", "handlers", "commands", "packs"
+]
 
 _GROUP_PREFIX = "notewright."
 #: Built-in packs added after the first release. A user may have had the name first, and keeps it.
 _LATER_PACKS = "later_packs"
 
 
-def entry_points(kind: Kind) -> Mapping[str, str]:
-    """The modules that installed packages name under `notewright.<kind>`, by name."""
-    return {name: offers[0].value for name, offers in _offers(kind).items()}
+def entry_points(group: Group) -> Mapping[str, str]:
+    """The modules that installed packages name under `notewright.<group>`, by name."""
+    return {name: offers[0].value for name, offers in _offers(group).items()}
 
 
-def targets_of(kind: Kind, name: str) -> list[str]:
+def targets_of(group: Group, name: str) -> list[str]:
     """The module that each distribution offers under `name`."""
-    return list(_by_distribution(_offers(kind).get(name, ())).values())
+    return list(_by_distribution(_offers(group).get(name, ())).values())
 
 
-def require_one_offer(kind: Kind, name: str) -> None:
+def require_one_offer(group: Group, name: str) -> None:
     """Raises `config` if several distributions offer `name`: either could hide the other's rule."""
-    rivals = _by_distribution(_offers(kind).get(name, ()))
+    rivals = _by_distribution(_offers(group).get(name, ()))
     if len(rivals) > 1:
         described = [f"{distribution} ({target})" for distribution, target in rivals.items()]
         raise ConfigError(
-            f'the {noun_for(kind)} "{name}" is offered by {" and by ".join(described)}',
+            f'the {_noun_for(group)} "{name}" is offered by {" and by ".join(described)}',
             hint="Uninstall one of these packages, or have it choose another name.",
         )
 
@@ -46,16 +48,16 @@ def is_later_pack(name: str) -> bool:
     return name in groups.get(_LATER_PACKS, {}) and name not in groups.get("packs", {})
 
 
-def noun_for(kind: Kind) -> str:
-    """What messages call one plugin of this kind."""
-    return kind.removesuffix("s").replace("_", " ")
+def _noun_for(group: Group) -> str:
+    """What messages call one plugin of this group."""
+    return group.removesuffix("s").replace("_", " ")
 
 
-def _offers(kind: Kind) -> Mapping[str, Sequence[EntryPoint]]:
+def _offers(group: Group) -> Mapping[str, Sequence[EntryPoint]]:
     groups = _groups(tuple(sys.path))
-    if kind == "packs":
-        return groups.get(_LATER_PACKS, {}) | groups.get(kind, {})
-    return groups.get(kind, {})
+    if group == "packs":
+        return groups.get(_LATER_PACKS, {}) | groups.get(group, {})
+    return groups.get(group, {})
 
 
 @lru_cache(maxsize=4)
@@ -66,8 +68,8 @@ def _groups(search_path: tuple[str, ...]) -> dict[str, dict[str, list[EntryPoint
         with suppress(OSError, TypeError, ValueError):
             for entry in distribution.entry_points:
                 if entry.group.startswith(_GROUP_PREFIX):
-                    group = groups.setdefault(entry.group.removeprefix(_GROUP_PREFIX), {})
-                    group.setdefault(entry.name, []).append(entry)
+                    offers = groups.setdefault(entry.group.removeprefix(_GROUP_PREFIX), {})
+                    offers.setdefault(entry.name, []).append(entry)
     return groups
 
 

@@ -30,6 +30,8 @@ class MergeRule(ABC):
     options_schema: ClassVar[Mapping[str, Any]] = {"type": "object", "additionalProperties": False}
     #: The JSON types of the fields that it suits; empty for all.
     types: ClassVar[tuple[str, ...]] = ()
+    #: Whether a blank value means "keep what the note has", and so will do for a required field.
+    accepts_blank: ClassVar[bool] = False
 
     @abstractmethod
     def merge(self, merge: Merge) -> Any:

@@ -5,16 +5,18 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from notewright.testing._checks import CHECKS, Scratch
+
 if TYPE_CHECKING:
     from notewright.testing._contract import BackendContract
     from notewright.testing._trial import Trial
 
-__all__ = ["BackendContract", "Trial"]
+__all__ = ["CHECKS", "BackendContract", "Scratch", "Trial"]
 _MODULES = {"BackendContract": "_contract", "Trial": "_trial"}
 
 
 def __getattr__(name: str) -> Any:
-    # Imported late, because the generator uses this package where pytest may be missing.
+    # Imported late, because `doctor --self-test` runs the checks where pytest may be missing.
     if name not in _MODULES:
         raise AttributeError(name)
     return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -5,15 +5,14 @@ from __future__ import annotations
 import inspect
 import json
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
 
 import pytest
 
-from notewright._engine.engine import Engine
-from notewright._engine.settings import Settings
-from notewright._engine.vault import Vault
 from notewright.errors import NotewrightError
+from notewright.host import Host, Settings
 from notewright.markdown import Note, set_properties
 from notewright.model import CATALOG_FILE, Json, Pack, is_blank
 from notewright.results import RawNote, ReadResult, WriteResult
@@ -70,7 +69,7 @@ class Trial:
         surface = pack.surfaces.get(pack.operation(helper.__name__).surface or "")
         options = {use.name: use.options for use in surface.gates} if surface else {}
         assert gate in options, f"{helper.__name__} writes no surface that has the gate {gate}"
-        body = self._engine.plugins.gate(gate).offending_body(options[gate])
+        body = self.vault.plugins.gate(gate, pack).offending_body(options[gate])
         if not body:
             pytest.skip(f"the gate {gate} has no offending_body")
         return body
@@ -97,7 +96,7 @@ class Trial:
 
     def close(self) -> None:
         """Let go of the backend and the journal."""
-        self._engine.close()
+        self.vault.close()
 
     def _open(self) -> None:
         settings = Settings.isolated(
@@ -107,9 +106,8 @@ class Trial:
             backends={self._backend: self._options},
             exempt=self._exemptions,
         )
-        self._engine = Engine(settings)
-        self._engine.clock = lambda: self._now
-        self.vault = Vault(self._engine)
+        # Whoever runs a project's tests runs its code anyway.
+        self.vault = Host(replace(settings, trusts_all=True), clock=lambda: self._now)
 
     def _check_note(self, path: str, expect: _Expected) -> None:
         if "text" in expect and expect["text"] is None:

@@ -9,10 +9,7 @@ from functools import cache
 
 import pytest
 
-from notewright import Vault
-from notewright._engine.engine import Engine
-from notewright._engine.settings import Settings
-from notewright._storage.pins import Controls
+from notewright.host import Host, Settings
 from notewright_plugins.backends.mcp.address import Program
 from support import IS_WINE, REPOSITORY
 
@@ -141,8 +138,8 @@ def open_vault(root, tmp_path):
 
     def opened(backend="file", options=None, folder=root):
         machine = {"backends": {backend: options or {}}}
-        engines.append(Engine(Settings.isolated(folder, tmp_path / "state", backend, **machine)))
-        return Vault(engines[-1])
+        engines.append(Host(Settings.isolated(folder, tmp_path / "state", backend, **machine)))
+        return engines[-1]
 
     yield opened
     for engine in engines:
@@ -158,7 +155,7 @@ def append():
             {"pack": "notes", "operation": "edit_note", "input": {"note": path, "content": text}}
             for path in paths
         ]
-        return vault._engine.batch(steps, Controls(execute=True))
+        return vault.batch(steps, execute=True)
 
     return in_one_transaction
 
@@ -166,7 +163,7 @@ def append():
 @pytest.fixture
 def history():
     """`history(vault)` is the ids of the writes that the vault's history lists."""
-    return lambda vault: [entry["id"] for entry in vault._engine.history().data["entries"]]
+    return lambda vault: [entry["id"] for entry in vault.history().data["entries"]]
 
 
 @pytest.fixture

@@ -3,8 +3,7 @@
 import pytest
 
 from notewright.plugin import Plugins
-from notewright.testing import BackendContract
-from notewright.testing._checks import CHECKS, Scratch
+from notewright.testing import CHECKS, BackendContract, Scratch
 from notewright_plugins.backends.file import FileBackend
 
 

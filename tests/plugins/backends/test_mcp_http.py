@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 
 from notewright import BackendError, ConfigError, UnreadableError
-from notewright.testing._checks import CHECKS, Scratch
+from notewright.testing import CHECKS, Scratch
 from notewright_plugins.backends.mcp import McpBackend
 from support import snapshot, write_files
 

@@ -5,7 +5,6 @@ from itertools import pairwise
 import pytest
 
 from notewright import BackendError, ConfigError
-from notewright._storage.pins import Controls
 from notewright_plugins.backends.obsidian_cli import ObsidianCliBackend
 from notewright_plugins.backends.obsidian_cli.requests import Request
 from support import snapshot, write_files
@@ -132,7 +131,7 @@ class TestAnUnknownOutcome:
         append(vault, "a.md")
         assert (root / "a.md").read_text() == self.ADDED
         (written,) = history(vault)
-        vault._engine.undo(written, Controls(execute=True))
+        vault.undo(written, execute=True)
         assert (root / "a.md").read_text() == NOTES["a.md"]
 
     @pytest.mark.parametrize("fault", ["garbled data", "garbled code"])

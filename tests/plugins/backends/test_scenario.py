@@ -64,11 +64,11 @@ def play(root, open_vault, name, options):
         vaults[folder]._engine.clock = lambda: CLOCK
     for folder, call, given in STEPS:
         vault, (pack, operation) = vaults[folder], call.split(".")
-        controls = {"execute": True} if vault._engine.resolve(pack, operation)[1].writes else {}
+        controls = {"execute": True} if vault.packs[pack].operation(operation).writes else {}
         result = vault.run(pack, operation, given, **controls)
         answers.append((call, result.warnings, None if controls else result.data))
     edit = vault.run("notes", "edit_note", {"note": "Windows", "content": "x"}, execute=True)
-    vault._engine.undo(edit.id)
+    vault.undo(edit.id)
     files = snapshot(root)
     audit, mode = "_vault_audit_2031-01-09.md", f"Backend: `{name}`".encode()
     assert mode in files[audit]
@@ -90,4 +90,4 @@ def test_the_vault_is_the_same_as_with_files(tmp_path, open_vault, reach, way):
 
 
 def test_the_scenario_has_every_pack(vault):
-    assert {call.partition(".")[0] for _, call, _ in STEPS} == set(vault._engine.packs.names)
+    assert {call.partition(".")[0] for _, call, _ in STEPS} == set(vault.packs)

@@ -2,10 +2,8 @@
 
 import pytest
 
-from gate_examples import findings, lines
+from gate_examples import findings, lines, rewritten
 from notewright import GateError, Vault
-from notewright._rules.gates import _rewrites
-from notewright.markdown import apply_splices
 from support import text_of, write_files
 
 LESSON = """\
@@ -70,7 +68,7 @@ def test_paths_inside_the_repository_become_relative(repository, text, expected)
     text = text.replace("@", repository.as_posix())
     found = findings("absolute_paths", text)
     assert {finding.action for finding in found} == {"rewrite"}
-    assert apply_splices(text, _rewrites(found)) == expected
+    assert rewritten(text, found) == expected
 
 
 @pytest.mark.parametrize(

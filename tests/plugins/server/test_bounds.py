@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from notewright._engine.settings import Settings
+from notewright.host import Settings
 from notewright_plugins.server.bounds import RESULT_BYTES, bounded, size_of
 from notewright_plugins.server.toolbox import Toolbox
 from support import text_of, write_files

@@ -12,7 +12,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.types import Implementation
 
-from notewright._engine.settings import Settings
+from notewright.host import Settings
 from notewright_plugins.server.protocol import make_server
 from notewright_plugins.server.toolbox import Toolbox
 from notewright_plugins.server.tools import Tool
@@ -152,7 +152,7 @@ def test_long_work_reports_progress_and_holds_up_no_listing(root):
 
     def slow(_arguments):
         for done in (1, 2, 1):
-            toolbox.engine.progress("reading", done, 3)
+            toolbox.progress("reading", done, 3)
         return {"ok": listed.wait(30), "data": {"name": "caf\udce9.md"}, "warnings": []}
 
     toolbox.tools["slow"] = Tool("slow", "Waits.", {"type": "object"}, {"type": "object"}, slow)

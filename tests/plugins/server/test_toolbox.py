@@ -4,8 +4,7 @@ import re
 import jsonschema
 import pytest
 
-from notewright._engine.engine import Engine
-from notewright._engine.settings import Settings
+from notewright.host import Host, Settings
 from notewright_plugins.server.schemas import compact, portable_names
 from notewright_plugins.server.toolbox import Toolbox
 from support import snapshot, text_of, write_files
@@ -46,7 +45,7 @@ def refusal(toolbox, tool, **arguments):
 
 def test_each_packs_tool_list_costs_at_most_4000_tokens():
     settings, costs = Settings.load(), {}
-    for pack in Engine(settings).packs.names:
+    for pack in Host(settings).packs:
         listed = [
             {"name": tool.name, "description": tool.description, "inputSchema": tool.input}
             for tool in Toolbox(settings, [pack]).tools.values()
@@ -60,8 +59,8 @@ def test_each_packs_tool_list_costs_at_most_4000_tokens():
 def test_every_operation_has_a_tool_with_standard_schemas(serving):
     toolbox = serving()
     expected = {"batch", "history", "undo"}
-    for name in toolbox.engine.packs.names:
-        for each in toolbox.engine.packs[name].operations.values():
+    for name in toolbox.host.packs:
+        for each in toolbox.host.packs[name].operations.values():
             expected.add(f"{name}_{each.kind if each.kind in ('read', 'list') else each.name}")
     assert toolbox.tools.keys() == expected
     for tool in toolbox.tools.values():
@@ -186,7 +185,7 @@ def test_read_only_writes_nothing(serving, root, machine_config, tmp_path, by):
     assert refusal(toolbox, "undo", id=written["id"])[0] == "protected"
     assert refusal(toolbox, "notes_edit_note", **EDIT, execute=True)[0] == "protected"
     with pytest.raises(Exception, match="read-only"):
-        toolbox.engine.run("research", "init")
+        toolbox.host.run("research", "init")
     assert call(toolbox, "research_read", surface="fact", path=written["path"])["ok"]
     assert call(toolbox, "history")["data"]["entries"]
     assert snapshot(root) == before
@@ -265,6 +264,6 @@ def test_a_fault_in_a_handler_is_an_error_that_hides_secrets(serving, monkeypatc
     def fail(*_arguments):
         raise KeyError(secret)
 
-    monkeypatch.setattr(toolbox.engine, "run", fail)
+    monkeypatch.setattr(toolbox.host, "run", fail)
     error = call(toolbox, "notes_read_note", note=secret)["error"]
     assert (error["code"], error["message"]) == ("backend", "KeyError: '[secret]'")

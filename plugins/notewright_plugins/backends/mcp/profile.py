@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from notewright._engine.settings import user_folder
-from notewright._engine.settings_file import expand
 from notewright.errors import ConfigError, Fault, NotewrightError, suggestion
+from notewright.host import expand, user_folder
 from notewright.model import parse_document
 from notewright_plugins.backends.beside import TEXT, require_fit, table
 

@@ -10,8 +10,7 @@ from typing import Any
 import click
 
 from notewright import CollisionError, NotewrightError, ReadResult, Vault, WriteResult
-from notewright._engine.engine import Engine
-from notewright._engine.settings import Settings
+from notewright.host import Host, Settings
 from notewright.plugin import hookimpl
 from notewright_plugins.cli import output
 from notewright_plugins.cli.session import Session, shared_options
@@ -67,7 +66,7 @@ def demo(context: click.Context, folder: Path | None) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise CollisionError(f"{folder} is not empty", hint="The demo needs a new folder.")
     (folder / ".obsidian").mkdir(parents=True)
-    vault = Vault(Engine(Settings.isolated(folder.absolute(), session.settings.state_folder)))
+    vault = Host(Settings.isolated(folder.absolute(), session.settings.state_folder))
     scenes = list(_scenes(vault, folder))
     if session.wants_json:
         steps = [{"about": about, "result": outcome.to_json()} for about, outcome in scenes]

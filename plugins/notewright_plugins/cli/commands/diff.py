@@ -24,7 +24,7 @@ def _compared(session: Session, ref: str | None, sides: Sequence[str]) -> dict[s
     from notewright_generator.render.catalog import catalog_of
     from notewright_generator.spec.packs import load_packs
 
-    project, plugins = project_of(session), session.engine.plugins
+    project, plugins = project_of(session), session.host.plugins
     specs = {spec.name: spec for spec in load_packs(project.spec, plugins)}
     baseline = baseline_of(project, ref, plugins)
     breaks = []

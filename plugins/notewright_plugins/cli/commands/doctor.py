@@ -4,19 +4,26 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
 import click
 
-from notewright._engine.engine import Engine
-from notewright._engine.settings import GIVEN, Choice, Project, Restrictions, Settings, vault_root
-from notewright._engine.site import Site
-from notewright._system.real_path import real_path
 from notewright.errors import BackendError, Fault, NotewrightError, ProtectedError
+from notewright.host import (
+    GIVEN,
+    Choice,
+    Host,
+    Project,
+    Restrictions,
+    Settings,
+    real_path,
+    vault_root,
+)
 from notewright.plugin import CAPABILITIES, entry_points, hookimpl
+from notewright.results import Notice
 from notewright_plugins.cli import output
 from notewright_plugins.cli.session import Session, shared_options
 
@@ -44,10 +51,12 @@ class Report:
 
 
 class Examination:
-    def __init__(self, engine: Engine) -> None:
-        self._engine, self._settings = engine, engine.settings
+    def __init__(self, host: Host, progress: Callable[[str, int, int], None] | None = None) -> None:
+        self._progress = progress
+        self._limits = Restrictions([])
+        self._host, self._settings = host, host.settings
         self.report = Report(state_folder=str(self._settings.state_folder))
-        self.warnings: list[str] = []
+        self.warnings: list[Notice] = []
         self.errors: list[NotewrightError] = []
 
     def run(self, *, self_test: bool) -> None:
@@ -59,7 +68,7 @@ class Examination:
                 self.errors.append(error)
         if self_test and "status" in self.report.backend:
             try:
-                self._self_test(self._engine.place()[0])
+                self._self_test()
             except NotewrightError as error:
                 self.errors.append(error)
 
@@ -86,14 +95,18 @@ class Examination:
         files = {file.path: file for file in settings.files}
         files |= {project.file.path: project.file for project in _bound_projects(settings)}
         report.settings_files = [{"path": str(path), "exists": path.exists()} for path in files]
-        report.restrictions = list(_restrictions(Restrictions(list(files.values()))))
+        self._limits = Restrictions(list(files.values()))
+        report.restrictions = list(_restrictions(self._limits))
 
     def _describe_packs(self) -> None:
-        packs, settings = self._engine.packs, self._settings
-        for name in packs.names:
+        packs, settings = self._host.packs, self._settings
+        for name in packs:
             source = f"installed as {entry_points('packs').get(name)}"
             for project in [*_bound_projects(settings), *filter(None, [settings.project])]:
-                if packs.is_own(name) and (project.output / project.package / name).is_dir():
+                if (
+                    self._host.is_own_pack(name)
+                    and (project.output / project.package / name).is_dir()
+                ):
                     is_bound = project is not settings.project
                     source = (
                         f"{project.file.path}" + f", bound in {settings.machine.path}" * is_bound
@@ -105,22 +118,22 @@ class Examination:
                 self.errors.append(error)
 
     def _reach_vault(self) -> None:
-        site, _ = self._engine.place()
-        if not (site.root / ".obsidian").is_dir():
-            self.warnings.append(f"{site.root} has no .obsidian folder: is it the vault's root?")
-        if site.flag.is_raised():
-            self.warnings.append("a write is under way, or was cut short: the next call settles it")
-        status = site.backend.connect()
+        place, backend = self._host.place()[0], self._host.backend()
+        if not (place.root / ".obsidian").is_dir():
+            message = f"{place.root} has no .obsidian folder: is it the vault's root?"
+            self.warnings.append(Notice("vault", message))
         self.report.backend |= {
-            "status": status,
-            "in_use": getattr(site.backend, "chosen", self._settings.backend.value),
-            "capabilities": sorted(site.backend.capabilities),
-            "lacks": sorted(CAPABILITIES.keys() - site.backend.capabilities),
+            "status": backend.connect(),
+            "in_use": place.backend,
+            "capabilities": sorted(backend.capabilities),
+            "lacks": sorted(CAPABILITIES.keys() - backend.capabilities),
         }
-        site.journal.unfinished()  # a damaged journal would stop every write
+        if self._host.has_unfinished_write():
+            message = "a write is under way, or was cut short: the next call settles it"
+            self.warnings.append(Notice("unfinished", message))
 
-    def _self_test(self, site: Site) -> None:
-        self.report.self_test = list(self._contract_outcomes(site))
+    def _self_test(self) -> None:
+        self.report.self_test = list(self._contract_outcomes())
         faults = [
             Fault("contract", f"{each.check}: {each.reason}")
             for each in self.report.self_test
@@ -129,38 +142,40 @@ class Examination:
         if faults:
             raise BackendError.of(faults, hint="Do not trust this backend with your notes.")
 
-    def _contract_outcomes(self, site: Site) -> Iterator[Outcome]:
-        from notewright.testing._checks import CHECKS, Scratch
+    def _contract_outcomes(self) -> Iterator[Outcome]:
+        from notewright.testing import CHECKS, Scratch
 
         # Not hidden, because some backends cannot reach a hidden folder.
         name = f"notewright-self-test-{os.urandom(4).hex()}"
-        limits = site.restrictions
+        root, backend, limits = self._host.place()[0].root, self._host.backend(), self._limits
         if reason := limits.why_read_only() or limits.why_not_writable(f"{name}/note.md"):
             raise ProtectedError(f"the self-test writes to the vault, and {reason}")
         try:
-            (site.root / name).mkdir()
+            (root / name).mkdir()
         except OSError as error:
-            raise BackendError(f"cannot write to {site.root}: {error.strerror}") from None
+            raise BackendError(f"cannot write to {root}: {error.strerror}") from None
         try:
             for number, check in enumerate(CHECKS, 1):
-                if excuse := check.excuse(site.backend):
+                if excuse := check.excuse(backend):
                     yield Outcome(check.name, "skipped", excuse)
                 else:
-                    (site.root / name / str(number)).mkdir()
+                    (root / name / str(number)).mkdir()
                     outcome = Outcome(check.name, "passed")
                     try:
-                        check.run(Scratch(site.backend, f"{name}/{number}"))
+                        check.run(Scratch(backend, f"{name}/{number}"))
                     except Exception as error:
                         reason = getattr(error, "message", str(error)) or type(error).__name__
                         outcome = replace(outcome, result="failed", reason=reason)
                     yield outcome
-                if self._engine.progress:
-                    self._engine.progress("self-test", number, len(CHECKS))
+                if self._progress:
+                    self._progress("self-test", number, len(CHECKS))
         finally:
-            site.backend.close()  # first, so that no late write brings the folder back
-            shutil.rmtree(site.root / name, ignore_errors=True)
-            if (site.root / name).exists():
-                self.warnings.append(f"{site.root / name} could not be removed; you can delete it")
+            backend.close()  # first, so that no late write brings the folder back
+            shutil.rmtree(root / name, ignore_errors=True)
+            if (root / name).exists():
+                self.warnings.append(
+                    Notice("leftover", f"{root / name} could not be removed; you can delete it")
+                )
 
 
 def _bound_projects(settings: Settings) -> list[Project]:
@@ -219,11 +234,12 @@ def doctor(context: click.Context, self_test: bool) -> None:
     folder of the vault, and then removes that folder.
     """
     session = Session.of(context)
-    examination = Examination(session.engine)
+    examination = Examination(session.host, session.progress)
     examination.run(self_test=self_test)
     failure = examination.failure()
     if session.wants_json:
         found = {"data": asdict(examination.report), "warnings": examination.warnings}
+        found |= output.warning_codes(warning.code for warning in examination.warnings)
         output.print_json((failure.to_json() if failure else {"ok": True}) | found)
     else:
         click.echo("\n".join(_lines(examination.report)))

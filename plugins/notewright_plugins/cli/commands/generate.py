@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import click
 
-from notewright._engine.settings import PROJECT_FILE, Project
-from notewright._engine.staleness import stale_packs
 from notewright.errors import ConfigError, ConflictError, Fault
+from notewright.host import PROJECT_FILE, Host, Project, Settings, stale_packs
 from notewright.plugin import hookimpl
-from notewright.results import ReadResult
+from notewright.results import Notice, ReadResult
 from notewright_plugins.cli.session import Session, shared_options
 
 
@@ -23,12 +23,14 @@ def project_of(session: Session) -> Project:
     return session.settings.project
 
 
-def generate_project(project: Project, *, check: bool) -> ReadResult:
+def generate_project(settings: Settings, project: Project, *, check: bool) -> ReadResult:
     from notewright_generator import output
     from notewright_generator.render import generate as render
     from notewright_generator.spec.load import shown_path
+    from notewright_generator.spec.own_code import OwnCode
 
-    files = render(project.spec, project.package)
+    settings = replace(settings, project=project)
+    files = render(project.spec, project.package, Host(settings).plugins, OwnCode.of(settings))
     difference = output.compare(project.output, files)
     stale = {
         "missing": difference.missing,
@@ -44,10 +46,13 @@ def generate_project(project: Project, *, check: bool) -> ReadResult:
         raise ConflictError.of(faults, hint="Run `notewright generate`, and commit what it writes.")
     written = [*difference.missing, *difference.changed]
     strays = [shown_path(project.output / path) for path in difference.foreign]
-    warnings = [f"{path} is not generated from any spec; it was left alone" for path in strays]
+    warnings = [
+        Notice("foreign", f"{path} is not generated from any spec; it was left alone")
+        for path in strays
+    ]
     if check:
         # Such as after a new comment: the output is right, but lint and writes cannot know that.
-        warnings += map(str, stale_packs(project))
+        warnings += (Notice(fault.code, str(fault)) for fault in stale_packs(project))
     else:
         output.update(project.output, files, difference)
         written += difference.reworded
@@ -77,7 +82,7 @@ def _summary(result: ReadResult) -> str:
 def generate(context: click.Context, check: bool) -> None:
     """Turn the project's specs into helpers, schemas and tests."""
     session = Session.of(context)
-    session.show(generate_project(project_of(session), check=check), _summary)
+    session.show(generate_project(session.settings, project_of(session), check=check), _summary)
 
 
 @hookimpl

@@ -12,10 +12,8 @@ from typing import Any
 
 import click
 
-from notewright._engine.settings import PROJECT_FILE, Project
-from notewright._engine.settings_file import SettingsFile, expand
-from notewright._system.real_path import real_path
 from notewright.errors import ConfigError, Fault, ValidationError
+from notewright.host import PROJECT_FILE, Project, SettingsFile, expand, real_path
 from notewright.plugin import entry_points, hookimpl
 from notewright.results import ReadResult
 from notewright_plugins.cli.output import harmless
@@ -32,7 +30,7 @@ def _project(session: Session) -> Project:
         del session.flags["project"]
     elif session.settings.project:
         return session.settings.project
-    if real_path(folder).is_relative_to(session.engine.place()[0].root):
+    if real_path(folder).is_relative_to(session.host.place()[0].root):
         raise ConfigError(
             f"there is no {PROJECT_FILE}, and a new project here would be inside the vault",
             hint="Pass --project DIR with a folder outside the vault; it will be made.",
@@ -108,8 +106,8 @@ def infer(context: click.Context, folders: Sequence[str], pack: str, by: str | N
     session = Session.of(context)
     project = _project(session)
     _check_name(session, pack)
-    root = session.engine.place()[0].root
-    result = adopt(session.engine, project, pack, [_in_vault(f, root) for f in folders], by)
+    root = session.host.place()[0].root
+    result = adopt(session.host, project, pack, [_in_vault(f, root) for f in folders], by)
     is_new = not project.file.path.exists()
     if is_new:
         _save_project(project, root)

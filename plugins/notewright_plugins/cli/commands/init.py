@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from notewright._engine.settings import Project
+from notewright.host import Project, Settings
 from notewright.plugin import hookimpl
 from notewright.results import ReadResult
 from notewright_plugins.cli.commands.generate import generate_project
@@ -30,7 +30,8 @@ def init(context: click.Context, folder: Path, pack: str | None) -> None:
     from notewright_generator.starter.project import start_project  # slow to import
 
     warnings = start_project(folder, pack)
-    packs = generate_project(Project.at(folder, "init"), check=False).data["packs"]
+    settings = Settings.isolated(folder, folder)
+    packs = generate_project(settings, Project.at(folder, "init"), check=False).data["packs"]
     result = ReadResult({"project": str(folder), "packs": packs}, tuple(warnings))
     Session.of(context).show(result, _next_steps)
 

@@ -6,9 +6,7 @@ from typing import Any
 
 import click
 
-from notewright._engine.transaction import is_preview_first
 from notewright.errors import NotFoundError
-from notewright.model import Pack
 from notewright.results import ReadResult
 from notewright_plugins.cli.output import harmless
 from notewright_plugins.cli.session import Session, read_input, shared_options, write_options
@@ -29,11 +27,7 @@ def batch(context: click.Context, input_file: str) -> None:
     of the last; all are written, or none.
     """
     session, document = Session.of(context), read_input(input_file)
-    steps = session.engine.batch_steps(document)
-    session.write(
-        lambda controls: session.engine.batch(document, controls),
-        preview_first=any(is_preview_first(operation, given) for _, operation, given in steps),
-    )
+    session.write(lambda controls: session.host.batch(document, **vars(controls)))
 
 
 @click.command(params=shared_options())
@@ -44,7 +38,7 @@ def history(context: click.Context, limit: int, pack: str | None) -> None:
     """List the latest writes, newest first."""
     session = Session.of(context)
     session.show(
-        session.engine.history(limit, session.engine.homes(_packs(session, pack))[0]),
+        session.host.history(limit, packs=_packs(session, pack)),
         _history_lines,
     )
 
@@ -78,22 +72,20 @@ def undo(context: click.Context, entry_id: str | None, pack: str | None) -> None
     if entry_id is None and not session.has_person:
         raise click.UsageError("give the ID of a write; `notewright history` lists them")
     packs = _packs(session, pack)
-    home = session.engine.home_of(entry_id or "", packs)
-    chosen = entry_id or _latest(session, home)
+    chosen = entry_id or _latest(session, packs)
     session.write(
-        lambda controls: session.engine.undo(chosen, controls, home),
-        preview_first=entry_id is None,
+        lambda controls: session.host.undo(chosen, packs=packs, **vars(controls)),
+        always_asks=entry_id is None,
         render=lambda result: f"undid {chosen}" if result.executed else f"To undo {chosen}:",
     )
 
 
-def _packs(session: Session, name: str | None) -> list[Pack]:
-    packs = session.engine.packs
-    return [packs[each] for each in ([name] if name else packs.names)]
+def _packs(session: Session, name: str | None) -> list[str]:
+    return [name] if name else list(session.host.packs)
 
 
-def _latest(session: Session, home: Pack | None) -> str:
-    for entry in session.engine.history(0, home).data["entries"]:
+def _latest(session: Session, packs: list[str]) -> str:
+    for entry in session.host.history(0, packs=packs).data["entries"]:
         if not (entry["undoes"] or entry["undone_by"]):
             return str(entry["id"])
     raise NotFoundError("there is no write to undo")

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from notewright.errors import ConfigError, Fault, NotFoundError, suggestion
 from notewright.plugin import hookimpl
+from notewright.results import Notice
 from notewright_plugins.cli.commands.generate import project_of
 from notewright_plugins.cli.output import harmless
 from notewright_plugins.cli.session import Session, shared_options, write_options
 
 if TYPE_CHECKING:
-    from notewright._storage.pins import Controls
+    from notewright.host import Controls
     from notewright.model import Pack
     from notewright.results import WriteResult
     from notewright_generator.spec.migrations import Migration
@@ -24,10 +28,13 @@ if TYPE_CHECKING:
 def _packs(session: Session, names: Sequence[str]) -> list[tuple[Pack, Mapping[str, Migration]]]:
     from notewright.model import CATALOG_FILE
     from notewright_generator.render.catalog import render_catalog
+    from notewright_generator.spec.own_code import OwnCode
     from notewright_generator.spec.packs import load_packs
 
     project = project_of(session)
-    specs = {spec.name: spec for spec in load_packs(project.spec, session.engine.plugins)}
+    specs = {
+        spec.name: spec for spec in load_packs(project.spec, session.host.plugins, OwnCode(project))
+    }
     for name in names:
         if name not in specs:
             raise NotFoundError(f"the project has no pack {name!r}{suggestion(name, specs)}")
@@ -35,12 +42,19 @@ def _packs(session: Session, names: Sequence[str]) -> list[tuple[Pack, Mapping[s
     for spec in chosen:
         # The rules that judge the migrated notes, and the helpers, must be those of the new spec.
         catalog = project.output / project.package / spec.name / CATALOG_FILE
-        if not catalog.is_file() or catalog.read_text("utf-8") != render_catalog(spec):
+        if not catalog.is_file() or _stored(catalog) != json.loads(render_catalog(spec)):
             raise ConfigError(
                 f"the specs of {spec.name} have changed since they were generated",
                 hint="Run `notewright generate` first. Nothing was changed.",
             )
-    return [(session.engine.packs[spec.name], spec.migrations) for spec in chosen]
+    return [(session.host.packs[spec.name], spec.migrations) for spec in chosen]
+
+
+def _stored(catalog: Path) -> object:
+    """As data, because an earlier release wrote the same keys in another order."""
+    with suppress(ValueError):
+        return json.loads(catalog.read_bytes())
+    return None
 
 
 def _lines(result: WriteResult[Any]) -> Iterator[str]:
@@ -66,7 +80,7 @@ def _with_reminder(result: WriteResult[Any]) -> WriteResult[Any]:
     """The list of notes left alone comes before the diffs, where it is easily missed."""
     if count := len({fault["path"] for fault in result.data["left_alone"]}):
         reminder = f"{count:,} could not be converted, and will stay as listed under left alone"
-        return replace(result, warnings=(*result.warnings, reminder))
+        return replace(result, warnings=(*result.warnings, Notice("left_alone", reminder)))
     return result
 
 
@@ -79,14 +93,15 @@ def migrate(context: click.Context, names: Sequence[str]) -> None:
     It previews first, writes in one transaction, and can be undone.
     """
     from notewright_generator.evolve import migration
+    from notewright_plugins.packs.relinking.moves import move_notes
 
     session = Session.of(context)
     packs = _packs(session, names)
 
     def run(controls: Controls) -> WriteResult[Any]:
-        return _with_reminder(migration.migrate(session.engine, packs, controls))
+        return _with_reminder(migration.migrate(session.host, packs, controls, move_notes))
 
-    session.write(run, preview_first=True, render=lambda each: harmless("\n".join(_lines(each))))
+    session.write(run, render=lambda each: harmless("\n".join(_lines(each))))
 
 
 @hookimpl

@@ -12,10 +12,10 @@ from typing import Any, Literal
 
 import click
 
-from notewright._engine.settings_file import expand
 from notewright.errors import ConfigError
+from notewright.host import expand
 from notewright.plugin import hookimpl
-from notewright.results import ReadResult
+from notewright.results import Notice, ReadResult
 from notewright_plugins.cli.session import Session, shared_options
 
 _SKILL = "SKILL.md"
@@ -88,7 +88,7 @@ def _replace(path: Path, data: bytes) -> None:
 
 
 def _skill_files(session: Session, pack: str) -> dict[str, bytes]:
-    source = session.engine.packs.folder(pack)
+    source = session.host.packs[pack].folder or Path()
     try:
         return {name: (source / name).read_bytes() for name in _FILES}
     except OSError as error:
@@ -109,10 +109,13 @@ def skills(context: click.Context, folder: str, names: tuple[str, ...]) -> None:
     session, target = Session.of(context), expand(folder)
     if not folder.strip() or (target.exists() and not target.is_dir()):
         raise ConfigError(f"{folder!r} is not a folder")
-    sources = {name: _skill_files(session, name) for name in names or session.engine.packs.names}
+    sources = {name: _skill_files(session, name) for name in names or session.host.packs}
     done = [install(name, files, target / f"notewright-{name}") for name, files in sources.items()]
     warnings = [
-        f"{path} is not as notewright left it, and was kept; move it away to get the new one"
+        Notice(
+            "exists",
+            f"{path} is not as notewright left it, and was kept; move it away to get the new one",
+        )
         for each in done
         for path in each.kept
     ]

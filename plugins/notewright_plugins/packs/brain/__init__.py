@@ -3,25 +3,51 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
-from notewright.plugin import hookimpl
+from notewright.plugin import (
+    Handler,
+    Lookup,
+    MarkerCheck,
+    Presenter,
+    Protection,
+    VaultFinder,
+    hookimpl,
+)
 from notewright_plugins.packs.brain import index, place, report, sessions
 
 
 @hookimpl
-def notewright_handlers() -> Mapping[str, Any]:
+def notewright_operations() -> Mapping[str, Handler]:
     return {
-        "brain.locate": place.locate,
-        "brain.is_brain": place.is_brain,
-        "brain.why_protected": place.why_protected,
-        "brain.index_path": place.index_path,
-        "brain.detect": index.detect,
-        "brain.bootstrap": index.bootstrap,
-        "brain.load": index.load,
-        "brain.set_critical_facts": index.set_critical_facts,
-        "brain.recall": sessions.recall,
-        "brain.sync": sessions.sync,
-        "brain.index_alone": report.IndexAlone(),
-        "brain.report": report.Report(),
+        "brain.detect": Handler.reading(index.detect),
+        "brain.bootstrap": Handler.writing(index.bootstrap),
+        "brain.load": Handler.reading(index.load),
+        "brain.set_critical_facts": Handler.writing(index.set_critical_facts),
+        "brain.recall": Handler.reading(sessions.recall),
+        "brain.sync": Handler.writing(sessions.sync),
     }
+
+
+@hookimpl
+def notewright_vault_finders() -> Mapping[str, VaultFinder]:
+    return {"brain.locate": place.locate}
+
+
+@hookimpl
+def notewright_marker_checks() -> Mapping[str, MarkerCheck]:
+    return {"brain.is_brain": place.is_brain}
+
+
+@hookimpl
+def notewright_protections() -> Mapping[str, Protection]:
+    return {"brain.why_protected": place.why_protected}
+
+
+@hookimpl
+def notewright_lookups() -> Mapping[str, Lookup]:
+    return {"brain.index_path": place.index_path}
+
+
+@hookimpl
+def notewright_presenters() -> Mapping[str, Presenter]:
+    return {"brain.index_alone": report.IndexAlone(), "brain.report": report.Report()}

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
-from notewright._engine.call import Call
-from notewright._engine.settings import GIVEN
-from notewright._rules.governance import Governor
 from notewright.errors import ConfigError
 from notewright.markdown import Note, next_line, set_properties
-from notewright.model import join
+from notewright.model import Json, join
+from notewright.plugin import Governor, ReadCall, WriteCall
 from notewright_plugins.gates.budget import estimate_tokens, titled_callout
 from notewright_plugins.packs.brain import place
 from notewright_plugins.packs.brain.detection import NoVaultNamed, named_folder
@@ -21,78 +20,82 @@ from notewright_plugins.sections import section_edits
 _HOLDS_PROJECTS = re.compile(r"[\d. _-]*(?:projects|projetos|proyectos)", re.IGNORECASE)
 
 
-def _nowhere(call: Call) -> dict[str, Any]:
-    error = call.context.no_vault or ConfigError("no vault is open")
+def _nowhere(call: ReadCall) -> dict[str, Any]:
+    error = call.no_vault or ConfigError("no vault is open")
     if not isinstance(error, NoVaultNamed):
-        call.warn(error.message)
+        call.warn(error.code, error.message)
     return {"found": False, "reason": error.message}
 
 
-def detect(call: Call) -> dict[str, Any]:
-    if call.context.site is None:
+def detect(call: ReadCall, given: Mapping[str, Json]) -> dict[str, Any]:
+    if call.no_vault:
         return _nowhere(call)
-    chosen, source = call.context.settings.vault, GIVEN
-    if not (chosen and chosen.source == GIVEN):
+    source = call.place.chosen_by
+    if source is None:
         instructions = named_folder()[0].path
         source = str(instructions)
         if instructions.name == "CLAUDE.md" and instructions.with_name("AGENTS.md").is_file():
-            call.warn(f"{instructions} was read, and the AGENTS.md beside it was not")
+            call.warn(
+                "instructions", f"{instructions} was read, and the AGENTS.md beside it was not"
+            )
     path = place.index_path(call, call.base)
     if reason := place.why_protected(call, Governor(call.pack, call.base), path):
-        call.warn(f"no brain can be written here: {reason}")
-    exists = call.plan.read(path) is not None
+        call.warn("protected", f"no brain can be written here: {reason}")
+    exists = call.notes.read(path) is not None
     return {
         "found": True,
         "source": source,
-        "folder": str(call.site.root / call.base),
+        "folder": str(call.place.root / call.base),
         "slug": place.slug_at(call, call.base),
-        "index": str(call.site.root / path),
+        "index": str(call.place.root / path),
         "exists": exists,
         "read_only": reason is not None,
         "ambiguous": not exists and _warn_of_vault_root(call),
     }
 
 
-def _warn_of_vault_root(call: Call) -> bool:
-    for name, kind in call.plan.list_folder(call.base):
+def _warn_of_vault_root(call: ReadCall) -> bool:
+    for name, kind in call.notes.list_folder(call.base):
         if kind == "folder" and _HOLDS_PROJECTS.fullmatch(name):
-            folder = call.site.root / call.base
-            call.warn(f"{folder} looks like a whole vault: is a folder in {name}/ meant?")
+            folder = call.place.root / call.base
+            call.warn(
+                "whole_vault", f"{folder} looks like a whole vault: is a folder in {name}/ meant?"
+            )
             return True
     return False
 
 
-def bootstrap(call: Call) -> dict[str, Any]:
+def bootstrap(call: WriteCall, given: Mapping[str, Json]) -> dict[str, Any]:
     call.subject = path = place.index_path(call, call.base)
-    if call.plan.read(path) is not None:
-        call.warn(f"{path} exists and was left alone")
+    if call.notes.read(path) is not None:
+        call.warn("exists", f"{path} exists and was left alone")
         return {}
     _warn_of_vault_root(call)
-    seed_notes(call, slug=place.slug_at(call, call.base))
-    if "hidden" in call.site.backend.capabilities:  # a plan holds files, and git keeps only those
+    seed_notes(call, given, slug=place.slug_at(call, call.base))
+    if "hidden" in call.place.capabilities:  # a plan holds files, and git keeps only those
         for name in call.options["folders"]:
-            if call.plan.kind_of(folder := call.locate(join(place.FOLDER, name))) is None:
+            if call.notes.kind_of(folder := call.locate(join(place.FOLDER, name))) is None:
                 call.plan.put_bytes(join(folder, ".gitkeep"), b"")
     return {}
 
 
-def load(call: Call) -> dict[str, Any]:
-    if call.context.site is None:
+def load(call: ReadCall, given: Mapping[str, Json]) -> dict[str, Any]:
+    if call.no_vault:
         return _nowhere(call)
     index = place.existing_index(call)
     if index is None:
-        return {"found": False, "reason": f"{call.site.root / call.base} has no brain yet"}
+        return {"found": False, "reason": f"{call.place.root / call.base} has no brain yet"}
     tokens, budget = estimate_tokens(index.text), call.options["budget"]
     if tokens > budget:
-        call.warn(f"{index.path} has about {tokens} tokens, over its budget of {budget}")
+        call.warn("budget", f"{index.path} has about {tokens} tokens, over its budget of {budget}")
     return {"found": True, "path": index.path, "text": index.text, "tokens": tokens}
 
 
-def set_critical_facts(call: Call) -> None:
+def set_critical_facts(call: WriteCall, given: Mapping[str, Json]) -> None:
     from notewright_plugins.features.lists import make_room
 
     index, title = place.required_index(call), call.options["callout"]
-    facts = (" ".join(fact.split()).removeprefix("- ") for fact in call.arguments["facts"])
+    facts = (" ".join(fact.split()).removeprefix("- ") for fact in given["facts"])
     lines = "".join(f"> - {fact}{index.newline}" for fact in facts if fact)
     span = titled_callout(index, title)
     if span and sections.whole_body(index).shows(span[0]):
@@ -116,7 +119,7 @@ def _below_title(index: Note) -> int:
     return index.body_start
 
 
-def stamped(call: Call, note: Note) -> Note:
+def stamped(call: WriteCall, note: Note) -> Note:
     """With today as its `updated`, if it has that property."""
     if "updated" not in note.properties_or_empty:
         return note

@@ -6,12 +6,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from notewright._engine.call import Call
-from notewright._rules.governance import Governor
-from notewright._storage.view import View
 from notewright.errors import ConfigError, NotewrightError, NotFoundError
 from notewright.markdown import Note, fold
 from notewright.model import join
+from notewright.plugin import Governor, Notes, ReadCall
 from notewright_plugins.packs.brain.detection import find_instructions, named_folder, slug_of
 from notewright_plugins.packs.brain.read_only import why_read_only
 
@@ -23,37 +21,37 @@ def locate() -> Path:
     return named_folder()[1]
 
 
-def slug_at(call: Call, base: str) -> str:
-    return slug_of(base.rpartition("/")[2] or call.site.root.name)
+def slug_at(call: ReadCall, base: str) -> str:
+    return slug_of(base.rpartition("/")[2] or call.place.root.name)
 
 
-def index_path(call: Call, base: str) -> str:
+def index_path(call: ReadCall, base: str) -> str:
     """Where the index is, or will be. One made before the folder was renamed still counts."""
-    slug, folder = slug_at(call, base), call.plan.locate(join(base, FOLDER))
-    derived = call.plan.locate(join(folder, slug + INDEX_ENDING))
-    if call.plan.read(derived) is not None:
+    slug, folder = slug_at(call, base), call.notes.locate(join(base, FOLDER))
+    derived = call.notes.locate(join(folder, slug + INDEX_ENDING))
+    if call.notes.read(derived) is not None:
         return derived
-    for name, kind in sorted(call.plan.list_folder(folder)):
+    for name, kind in sorted(call.notes.list_folder(folder)):
         is_candidate = kind == "file" and fold(name).endswith(INDEX_ENDING)
-        if is_candidate and _says_it_is_an_index(call.plan, join(folder, name)):
+        if is_candidate and _says_it_is_an_index(call.notes, join(folder, name)):
             return join(folder, name)
     if not slug:
         raise ConfigError(
-            f"{call.site.root / base} has no a-z or 0-9 in its name to make an index's name from",
+            f"{call.place.root / base} has no a-z or 0-9 in its name to make an index's name from",
             hint=f"Make {FOLDER}/<name>{INDEX_ENDING} there, with `type: brain-index`.",
         )
     return derived
 
 
-def existing_index(call: Call) -> Note | None:
+def existing_index(call: ReadCall) -> Note | None:
     with suppress(ConfigError):
-        return call.plan.note(index_path(call, call.base))
+        return call.notes.note(index_path(call, call.base))
     return None
 
 
-def required_index(call: Call) -> Note:
+def required_index(call: ReadCall) -> Note:
     path = index_path(call, call.base)
-    if note := call.plan.note(path):
+    if note := call.notes.note(path):
         return note
     raise NotFoundError.one(
         "no_index",
@@ -63,24 +61,24 @@ def required_index(call: Call) -> Note:
     )
 
 
-def _says_it_is_an_index(view: View, path: str) -> bool:
+def _says_it_is_an_index(view: Notes, path: str) -> bool:
     with suppress(NotewrightError):
         note = view.note(path)
         return note is not None and note.properties.get("type") == "brain-index"
     return False
 
 
-def is_brain(call: Call, base: str, found: Sequence[str]) -> bool:
+def is_brain(call: ReadCall, base: str, found: Sequence[str]) -> bool:
     """An essay called `brain/second-brain.md` makes no brain."""
     name = slug_at(call, base) + INDEX_ENDING
     return any(
         fold(path.rpartition("/")[2]) == name
-        or _says_it_is_an_index(call.plan.below, path)
-        or _says_it_is_an_index(call.plan, path)
+        or _says_it_is_an_index(call.notes.before, path)
+        or _says_it_is_an_index(call.notes, path)
         for path in found
     )
 
 
-def why_protected(call: Call, governor: Governor, path: str) -> str | None:
-    instructions, root = find_instructions(), call.site.root
+def why_protected(call: ReadCall, governor: Governor, path: str) -> str | None:
+    instructions, root = find_instructions(), call.place.root
     return why_read_only(instructions, root / governor.base, root / path) if instructions else None

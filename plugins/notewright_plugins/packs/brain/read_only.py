@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from notewright._engine.settings import vault_root
+from notewright.host import vault_root
 from notewright.markdown import fold
 from notewright_plugins.packs.brain.detection import Instructions
 

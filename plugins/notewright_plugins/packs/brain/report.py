@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from notewright.model import Operation, Pack
-from notewright.results import WriteResult
+from notewright.results import Result, WriteResult
 from notewright_plugins.cli.operations import Terminal
 from notewright_plugins.cli.output import harmless, outline
 from notewright_plugins.cli.session import Session
@@ -21,8 +22,8 @@ _NEXT = {
 class IndexAlone(Terminal):
     """For a start-up hook, whose output goes into the agent's context."""
 
-    def __init__(self) -> None:
-        self.render = lambda result: harmless(result.data.get("text", "").strip("\ufeff\r\n"))
+    def render(self, result: Result) -> str:
+        return harmless(result.data.get("text", "").strip("\ufeff\r\n"))
 
 
 class Report(Terminal):
@@ -34,18 +35,17 @@ class Report(Terminal):
         given: dict[str, Any],
         extras: Mapping[str, Any],
     ) -> None:
-        terminal = Terminal()
-        terminal.render = lambda result: harmless(_report(session, pack, operation, result))
-        terminal.run(session, pack, operation, given, extras)
+        render = partial(_report, session, pack, operation)
+        session.perform(pack, operation, given, lambda result: harmless(render(result)))
 
 
 def _report(session: Session, pack: Pack, operation: Operation, result: Any) -> str:
     is_write = isinstance(result, WriteResult)
     if is_write and not result.executed:
         return ""  # the diff says it all
-    with session.engine.looking(pack, operation.name) as call:
+    with session.host.looking(pack) as call:
         index, brain = place.index_path(call, call.base), call.locate(place.FOLDER)
-        index = str(call.site.root / index)
+        index = str(call.place.root / index)
     paths = [each.path.removeprefix(f"{brain}/") for each in (result.changes if is_write else ())]
     hits, topics = result.data.get("hits", []), result.data.get("synthesize", [])
     suggested = _NEXT.get(operation.name, "nothing") if paths else "nothing"

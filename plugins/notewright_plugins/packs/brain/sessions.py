@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from notewright._engine.call import Call
 from notewright.errors import NotewrightError
 from notewright.markdown import Note, slug, wikilink
-from notewright.model import FILTERS, as_list, as_text, note_fields, same_name
+from notewright.model import FILTERS, Json, as_list, as_text, note_fields, same_name
+from notewright.plugin import ReadCall, WriteCall
 from notewright_plugins.packs.brain import place
 from notewright_plugins.packs.brain.index import stamped
 
@@ -19,19 +19,19 @@ from notewright_plugins.packs.brain.index import stamped
 _TOPIC_TAG = re.compile(r"topic/.+|(?!brain(?:-|$))[^/]+", re.IGNORECASE)
 
 
-def recall(call: Call) -> dict[str, Any]:
+def recall(call: ReadCall, given: Mapping[str, Json]) -> dict[str, Any]:
     from notewright_plugins.indexes import search
 
-    brain, limit = call.locate(place.FOLDER), call.arguments["limit"]
-    in_brain = call.arguments["scope"] == "brain"
+    brain, limit = call.locate(place.FOLDER), given["limit"]
+    in_brain = given["scope"] == "brain"
     if in_brain:
-        lists = call.plan.walk(call.locate(call.options["lists"]))
+        lists = call.notes.walk(call.locate(call.options["lists"]))
         passed_over = {place.required_index(call).path, *lists}
     else:
-        passed_over = set(call.plan.walk(brain))
+        passed_over = set(call.notes.walk(brain))
     found = search(
         call,
-        call.arguments["query"],
+        given["query"],
         folder=brain if in_brain else call.base,
         limit=limit + len(passed_over),
         any_word=True,
@@ -46,9 +46,9 @@ def recall(call: Call) -> dict[str, Any]:
     return {"hits": hits}
 
 
-def sync(call: Call) -> dict[str, Any]:
-    from notewright_plugins.features.kin import surface_paths
+def sync(call: WriteCall, given: Mapping[str, Json]) -> dict[str, Any]:
     from notewright_plugins.features.lists import make_room
+    from notewright_plugins.surfaces.kin import surface_paths
 
     index = place.required_index(call)
     surface, today = call.pack.surfaces["session"], call.template_values["today"]
@@ -59,13 +59,13 @@ def sync(call: Call) -> dict[str, Any]:
         chosen = paths[-call.options["recent"] :] + [p for p in paths if f"/{today}-" in p]
         return [note for path in sorted(set(chosen)) if (note := _readable(call, path))]
 
-    if call.arguments.get("summary", "").strip():
+    if given.get("summary", "").strip():
         _append_summary(call, index, [note for note in sessions() if f"/{today}-" in note.path])
     recent = sessions()
     topics = surface_paths(call, call.pack.surfaces["topic"])
     known = _names_of(call, topics)
     for note in (each for each in recent if f"/{today}-" in each.path):
-        call.written[note.path] = surface  # which lists it, if it was written by hand
+        call.plan.put(note, surface=surface)  # which lists it, if it was written by hand
         for path in {known[name] for name in _topics_of(call, note, topics) if name in known}:
             if topic := _readable(call, path):
                 call.plan.put(stamped(call, topic))
@@ -83,8 +83,8 @@ def sync(call: Call) -> dict[str, Any]:
     }
 
 
-def _append_summary(call: Call, index: Note, todays: list[Note]) -> None:
-    title, summary = call.arguments.get("title"), call.arguments["summary"]
+def _append_summary(call: WriteCall, index: Note, todays: list[Note]) -> None:
+    title, summary = call.given.get("title"), call.given["summary"]
     titles = {
         note.path: note_fields(call.pack.surfaces["session"], call.relative(note.path), note)[
             "title"
@@ -94,7 +94,7 @@ def _append_summary(call: Call, index: Note, todays: list[Note]) -> None:
     if title:
         active = next((note for note in todays if same_name(titles[note.path], title)), None)
     else:  # the index lists the newest first
-        listed = (call.plan.resolve(link.target, index.path) for link in index.markdown.body_links)
+        listed = (call.notes.resolve(link.target, index.path) for link in index.markdown.body_links)
         path = next((path for path in listed if path in titles), None)
         active = next(
             (note for note in todays if note.path == path), todays[-1] if todays else None
@@ -104,10 +104,12 @@ def _append_summary(call: Call, index: Note, todays: list[Note]) -> None:
     if active and quoted in active.body.replace("\r\n", "\n"):
         call.subject = active.path
     else:
-        call.subject = call.delegate("write_session", {"title": title, "summary": summary}).subject
+        call.subject = call.vault.run(
+            call.pack, "write_session", {"title": title, "summary": summary}
+        ).path
 
 
-def _topics_of(call: Call, note: Note, topics: list[str]) -> set[str]:
+def _topics_of(call: WriteCall, note: Note, topics: list[str]) -> set[str]:
     """Its `topics`, its tags, and its links to topics or to notes yet to be written."""
     listed = as_list(note.properties_or_empty.get("topics"))
     names = [link.target if (link := wikilink(each)) else as_text(each) for each in listed if each]
@@ -115,12 +117,12 @@ def _topics_of(call: Call, note: Note, topics: list[str]) -> set[str]:
     names += (
         link.target
         for link in note.markdown.body_links
-        if call.plan.resolve(link.target, note.path) in (None, *topics)
+        if call.notes.resolve(link.target, note.path) in (None, *topics)
     )
     return {slug(name.rpartition("/")[2].removesuffix(".md")) for name in names}
 
 
-def _names_of(call: Call, topics: list[str]) -> dict[str, str]:
+def _names_of(call: WriteCall, topics: list[str]) -> dict[str, str]:
     def names(path: str) -> Iterator[str]:
         yield path.rpartition("/")[2][:-3]
         if note := _readable(call, path):
@@ -129,8 +131,8 @@ def _names_of(call: Call, topics: list[str]) -> dict[str, str]:
     return {slug(name): path for path in topics for name in names(path)}
 
 
-def _readable(call: Call, path: str) -> Note | None:
+def _readable(call: ReadCall, path: str) -> Note | None:
     with suppress(NotewrightError):
-        return call.plan.note(path)
-    call.warn(f"{path} cannot be read, and was passed over")
+        return call.notes.note(path)
+    call.warn("unread", f"{path} cannot be read, and was passed over")
     return None

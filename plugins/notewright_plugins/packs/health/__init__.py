@@ -5,9 +5,18 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from notewright._engine.call import Call
-from notewright._storage.addresses import free_path
-from notewright.plugin import hookimpl
+from notewright.model import Json
+from notewright.plugin import (
+    Handler,
+    Presenter,
+    WriteCall,
+    hookimpl,
+)
+from notewright.plugin import Lookup as Lookup
+from notewright.plugin import MarkerCheck as MarkerCheck
+from notewright.plugin import Protection as Protection
+from notewright.plugin import ReadCall as ReadCall
+from notewright.plugin import VaultFinder as VaultFinder
 from notewright_plugins.indexes.graph import load_graph
 from notewright_plugins.packs.health.checks import Audit
 from notewright_plugins.packs.health.history import AUDIT_PREFIX, since_last
@@ -15,23 +24,26 @@ from notewright_plugins.packs.health.report import audit_note
 from notewright_plugins.packs.health.terminal import AuditTerminal
 
 
-def audit(call: Call) -> dict[str, Any]:
+def audit(call: WriteCall, given: Mapping[str, Json]) -> dict[str, Any]:
     graph = load_graph(call)
     data = Audit(call, graph).findings()
     data = {"mode": _mode(call), **data, "previous": since_last(call, graph.files, data)}
-    name = f"{AUDIT_PREFIX}{call.context.now.date().isoformat()}.md"
-    call.subject = free_path(call, call.locate(name), "_v{n}")
+    name = f"{AUDIT_PREFIX}{call.now.date().isoformat()}.md"
+    call.subject = call.notes.free_path(call.locate(name), "_v{n}")
     call.plan.put(audit_note(call, call.subject, data))
     return data
 
 
-def _mode(call: Call) -> str:
-    backend = call.site.backend
-    name = getattr(backend, "chosen", call.context.settings.backend.value)
-    reason = getattr(backend, "fallback_reason", None)
-    return f"{name} (auto fell back: {reason})" if reason else str(name)
+def _mode(call: WriteCall) -> str:
+    backend, reason = call.place.backend, call.place.fallback_reason
+    return f"{backend} (auto fell back: {reason})" if reason else backend
 
 
 @hookimpl
-def notewright_handlers() -> Mapping[str, Any]:
-    return {"health.audit": audit, "health.terminal": AuditTerminal()}
+def notewright_operations() -> Mapping[str, Handler]:
+    return {"health.audit": Handler.writing(audit)}
+
+
+@hookimpl
+def notewright_presenters() -> Mapping[str, Presenter]:
+    return {"health.terminal": AuditTerminal()}

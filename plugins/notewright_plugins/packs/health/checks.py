@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
-from notewright._engine.call import Call
-from notewright._index.cache import cached_json
 from notewright.markdown import fold, heading_key
 from notewright.model import is_note, matches_any
+from notewright.plugin import ReadCall
+from notewright_plugins.indexes.cached import cached_json
 from notewright_plugins.indexes.graph import Graph, Source, read_leniently
 from notewright_plugins.indexes.listing import excluded_by_app
 from notewright_plugins.packs.health.history import is_audit_note
@@ -32,9 +32,9 @@ class _Place(NamedTuple):
 class Audit:
     """Links from the whole vault count, but only the files in scope are reported on."""
 
-    def __init__(self, call: Call, graph: Graph) -> None:
-        self._call, self._graph, self._arguments = call, graph, call.arguments
-        self._is_excluded = excluded_by_app(call.plan)
+    def __init__(self, call: ReadCall, graph: Graph) -> None:
+        self._call, self._graph, self._arguments = call, graph, call.given
+        self._is_excluded = excluded_by_app(call.notes)
         self._templates = templates_among(call, graph.files)
         self._sources = {p: each for p, each in graph.sources.items() if self._in_scope(p)}
         self._notes = {p: each for p, each in self._sources.items() if is_note(p)}
@@ -49,13 +49,17 @@ class Audit:
             "tags": lambda: tag_report(self._notes, self._arguments["limit"] or None),
         }
         chosen = set(self._arguments.get("checks") or checks)
-        if "stale" in chosen and "stat" not in self._call.site.backend.capabilities:
+        if "stale" in chosen and "stat" not in self._call.place.capabilities:
             chosen.remove("stale")
-            self._call.warn("stale notes were not looked for: this backend gives no times")
+            self._call.warn(
+                "no_times", "stale notes were not looked for: this backend gives no times"
+            )
         faults = [fault for fault in self._graph.faults if self._in_scope(fault.path or "")]
         unread = {f.path for f in faults if f.code != "link" and is_note(f.path or "")}
         if not self._notes:
-            self._call.warn("there are no notes to audit; check the vault's path and `exclude`")
+            self._call.warn(
+                "no_notes", "there are no notes to audit; check the vault's path and `exclude`"
+            )
         return {
             "total_notes": len(self._notes.keys() | unread),
             **{name: check() for name, check in checks.items() if name in chosen},
@@ -148,7 +152,7 @@ class Audit:
         return self._listed(stubs, lambda stub: {"path": stub[1], "word_count": stub[0]})
 
     def _stale(self) -> dict[str, Any]:
-        now, stats = self._call.context.now.timestamp(), self._graph.stats
+        now, stats = self._call.now.timestamp(), self._graph.stats
         ages = [
             (now - stat.modified_ns / 1e9, path)
             for path, _ in self._without_links()

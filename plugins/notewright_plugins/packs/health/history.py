@@ -6,9 +6,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from notewright._engine.call import Call
-from notewright._storage.cloud import downloaded_note
 from notewright.errors import LimitError, UnreadableError
+from notewright.plugin import ReadCall
 
 AUDIT_PREFIX = "_vault_audit_"
 #: Each count's property in an audit note, and what people call it.
@@ -36,7 +35,9 @@ def counts_of(data: Mapping[str, Any]) -> dict[str, int]:
     return {name: each if isinstance(each, int) else each["count"] for name, each in found.items()}
 
 
-def since_last(call: Call, files: Iterable[str], data: Mapping[str, Any]) -> dict[str, Any] | None:
+def since_last(
+    call: ReadCall, files: Iterable[str], data: Mapping[str, Any]
+) -> dict[str, Any] | None:
     """The latest audit of the same folder, wherever its note has been filed, and each change."""
     dated = [
         (found[1], int(found[2] or 1), path)
@@ -45,11 +46,11 @@ def since_last(call: Call, files: Iterable[str], data: Mapping[str, Any]) -> dic
     ]
     for day, _, path in sorted(dated, reverse=True):
         try:
-            note = downloaded_note(call.plan, path)
+            note = call.notes.note(path, download=False)
         except (UnreadableError, LimitError):
             continue
         earlier = note.properties_or_empty if note else {}
-        if day <= call.context.now.date().isoformat() and earlier.get("folder", "") == call.base:
+        if day <= call.now.date().isoformat() and earlier.get("folder", "") == call.base:
             counts = counts_of(data)
             known = [name for name in counts if type(earlier.get(name)) is int]
             return {"path": path, "changes": {n: counts[n] - earlier[n] for n in known}}

@@ -11,11 +11,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 from urllib.parse import quote
 
-from notewright._engine.call import Call
-from notewright._rules.check import gates_for
-from notewright._rules.gates import findings_of
-from notewright._rules.masking import mask
 from notewright.markdown import Note, Style, entry_lines
+from notewright.plugin import ReadCall
 from notewright_plugins.packs.health.history import METRICS, counts_of
 
 _LONGEST_QUOTE = 300
@@ -31,8 +28,8 @@ _NEXT_STEPS = {
 }
 
 
-def audit_note(call: Call, path: str, data: Mapping[str, Any]) -> Note:
-    day = call.context.now.date().isoformat()
+def audit_note(call: ReadCall, path: str, data: Mapping[str, Any]) -> Note:
+    day = call.now.date().isoformat()
     properties = {"date": day, "type": "vault-audit", "tags": ["vault-health"], **counts_of(data)}
     if call.base:
         properties["folder"] = call.base
@@ -58,11 +55,11 @@ def summary_rows(data: Mapping[str, Any]) -> Iterator[tuple[str, str, str, str, 
 
 
 class _Report:
-    def __init__(self, call: Call, data: Mapping[str, Any]) -> None:
+    def __init__(self, call: ReadCall, data: Mapping[str, Any]) -> None:
         self._call, self._data = call, data
 
     def blocks(self) -> Iterator[str]:
-        words, days = self._call.arguments["stub_words"], self._call.arguments["stale_days"]
+        words, days = self._call.given["stub_words"], self._call.given["stale_days"]
         yield from self._summary()
         yield from self._section("orphans", "Orphan Notes", "Nothing links to these.", self._file)
         yield from self._section(
@@ -96,7 +93,7 @@ class _Report:
         yield from ("## Next Steps", "\n".join(steps) or "Nothing needs doing.")
 
     def _summary(self) -> Iterator[str]:
-        previous, excluded = self._data["previous"], self._call.arguments.get("exclude")
+        previous, excluded = self._data["previous"], self._call.given.get("exclude")
         yield "## Summary"
         rows = [("Metric", "Count", "Change", "Target"), (":--", "--:", "--:", ":--")]
         for name, count, change, target, is_met in summary_rows(self._data):
@@ -162,9 +159,7 @@ class _Report:
         return f"[{code}](obsidian://open?file={quote(path, safe='')})" if is_plain else code
 
     def _code(self, text: str) -> str:
-        text = re.sub(
-            r"[\0-\x1f\x7f-\x9f\u2028\u2029]", " ", mask(self._call.context.plugins, text)
-        )
+        text = re.sub(r"[\0-\x1f\x7f-\x9f\u2028\u2029]", " ", self._call.plugins.mask(text))
         text = text[:_LONGEST_QUOTE] + "…" * (len(text) > _LONGEST_QUOTE)
         # Templater runs its tags even in code, and Dataview runs code that starts with = or $=.
         text = re.sub(r"^\s*\$?=", r"…\g<0>", text.replace("<%", "‹%"))
@@ -177,13 +172,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def _past_gates(call: Call, note: Note) -> Note:
+def _past_gates(call: ReadCall, note: Note) -> Note:
     """`note` without the findings whose quoted text a gate would refuse or rewrite."""
-    uses = [(governor.base, use) for governor, use in gates_for(call, note)]
     refused = {
         number
-        for base, use in (*uses, *((call.base, use) for use in call.operation.gates))
-        for finding in findings_of(call, use, base, note, call.plan)
+        for finding, _ in call.rules.findings(note)
         if finding.action != "warn" and finding.end
         for number in range(note.line_at(finding.start), note.line_at(finding.end - 1) + 1)
     }

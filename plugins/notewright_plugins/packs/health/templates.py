@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from notewright._engine.call import Call
 from notewright.markdown import fold
 from notewright.model import Pack, is_note, matches_any, parse_template
+from notewright.plugin import ReadCall
 
 
-def templates_among(call: Call, paths: Collection[str]) -> set[str]:
+def templates_among(call: ReadCall, paths: Collection[str]) -> set[str]:
     """Those in Obsidian's template folders, its daily notes' own, and each surface's."""
-    stored = call.plan.stored
+    stored = call.notes.stored
     found = set(filter(stored.is_template, paths)) if stored.template_folders else set()
     daily = stored.app_settings("daily-notes.json").get("template")
     daily = fold(_as_note(daily.strip("/ "))) if isinstance(daily, str) else None
-    globs = [glob for pack in call.site.packs.governing for glob in _starts(pack)]
+    globs = [glob for pack in call.rules.packs for glob in _starts(pack)]
     # Finding the packs that govern a path is slow, so it is done only where the name fits.
     endings = tuple(fold(glob.rpartition("*")[2]) for glob in globs)
     for path in paths:
@@ -25,8 +25,8 @@ def templates_among(call: Call, paths: Collection[str]) -> set[str]:
     return found
 
 
-def _starts_a_surface(call: Call, path: str) -> bool:
-    governors = call.governance.governors(path)
+def _starts_a_surface(call: ReadCall, path: str) -> bool:
+    governors = call.rules.governors(path)
     return any(matches_any(each.relative(path), _starts(each.pack)) for each in governors)
 
 

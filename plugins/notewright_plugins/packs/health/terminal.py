@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import click
 
-from notewright._rules.masking import mask
-from notewright._storage.pins import Controls
-from notewright._system.real_path import real_path
 from notewright.errors import ValidationError
+from notewright.host import Controls, real_path
 from notewright.model import Operation, Pack, is_hidden
 from notewright.results import ReadResult, WriteResult
 from notewright_plugins.cli import output
@@ -40,19 +39,19 @@ class AuditTerminal(Terminal):
         given: dict[str, Any],
         extras: Mapping[str, Any],
     ) -> None:
-        engine, controls = session.engine, session.given_controls()
-        site, base = engine.place(pack)
-        if extras["task_dir"] and _is_among_notes(real_path(extras["task_dir"]), site.root):
+        controls = session.given_controls()
+        place, base = session.host.place(pack)
+        if extras["task_dir"] and _is_among_notes(real_path(extras["task_dir"]), place.root):
             raise click.UsageError(
                 "--task-dir would put its files among the notes; "
                 "give a folder outside the vault, or a hidden one such as .mz/task"
             )
-        task = Task(extras["task_dir"], site.root / base, engine.clock())
+        task = Task(extras["task_dir"], place.root / base, datetime.now())
         if task.folder and not session.wants_json:
-            click.echo(output.harmless(f"Task: {task.folder}\nVault: {site.root / base}\n"))
+            click.echo(output.harmless(f"Task: {task.folder}\nVault: {place.root / base}\n"))
 
         def audit(arguments: Mapping[str, Any], controls: Controls) -> Any:
-            result = engine.run(pack, operation.name, arguments, controls)
+            result = session.run(pack, operation, arguments, controls)
             if task.folder:
                 task.keep_findings(_masked(session, result.data))
             return result
@@ -132,7 +131,7 @@ def _masked(session: Session, data: Any) -> Any:
         return {key: _masked(session, value) for key, value in data.items()}
     if isinstance(data, list):
         return [_masked(session, item) for item in data]
-    return mask(session.engine.plugins, data) if isinstance(data, str) else data
+    return session.host.plugins.mask(data) if isinstance(data, str) else data
 
 
 def _show(session: Session, result: WriteResult[Any], *, asking: bool = False) -> None:

@@ -9,18 +9,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from notewright._engine.call import Call
-from notewright._rules.governance import Governor
 from notewright.errors import ConfigError
 from notewright.markdown import fold
 from notewright.model import matches_any
+from notewright.plugin import Governor, ReadCall
 from notewright_plugins.packs.memory.place import MANIFEST, read_json_object, repository
 
 _ROOT = "brain/"  # stands for the brainRoot
 _KEEPS_ONLY_ITS_NAME = "docs/reference-configs/"
 
 
-def why_protected(call: Call, governor: Governor, path: str) -> str | None:
+def why_protected(call: ReadCall, governor: Governor, path: str) -> str | None:
     manifest = Manifest.of(repository())
     if manifest and manifest.owns(governor.relative(path)):
         return f"{manifest.path} owns it, and the next sync would overwrite it"

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
-from notewright._engine.call import Call
-from notewright._storage.addresses import find_path, free_path
 from notewright.errors import (
     AmbiguousError,
     ConfigError,
@@ -15,18 +14,19 @@ from notewright.errors import (
     ValidationError,
 )
 from notewright.markdown import Note, fold, slug
-from notewright.model import is_note
+from notewright.model import Json, is_note
+from notewright.plugin import ReadCall, WriteCall
 from notewright_plugins.features import entries
-from notewright_plugins.features.kin import link_to, stem
 from notewright_plugins.packs.general import seed_notes
 from notewright_plugins.packs.memory.manifest import Manifest
 from notewright_plugins.packs.memory.place import INDEX, NotConfigured, project_of, repository
 from notewright_plugins.packs.memory.staleness import Repository
+from notewright_plugins.surfaces.kin import link_to, stem
 
 _NOTICE = "These are leads, not facts: verify each against the repository before relying on it."
 
 
-def _category_of(call: Call, path: str) -> str | None:
+def _category_of(call: ReadCall, path: str) -> str | None:
     fields = {field.name: field for field in call.pack.surfaces["memory"].fields}
     names = fold(call.relative(path)).split("/")
     is_below_base = not call.base or path.startswith(f"{call.base}/")
@@ -34,18 +34,18 @@ def _category_of(call: Call, path: str) -> str | None:
     return names[1] if is_memory and names[1] in fields["category"].schema["enum"] else None
 
 
-def status(call: Call) -> dict[str, Any]:
-    if error := call.context.no_vault:
+def status(call: ReadCall, given: Mapping[str, Json]) -> dict[str, Any]:
+    if error := call.no_vault:
         if not isinstance(error, NotConfigured):
-            call.warn(error.message)
+            call.warn(error.code, error.message)
         return {"configured": False, "reason": error.message}
     project = project_of(call)
-    categories = (_category_of(call, path) for path in call.plan.walk(call.locate(project)))
+    categories = (_category_of(call, path) for path in call.notes.walk(call.locate(project)))
     found = {
         "configured": True,
-        "root": str(call.site.root / call.base),
+        "root": str(call.place.root / call.base),
         "project": project,
-        "initialized": call.plan.read(call.locate(f"{project}/{INDEX}")) is not None,
+        "initialized": call.notes.read(call.locate(f"{project}/{INDEX}")) is not None,
         "notes": dict(Counter(filter(None, categories))),
     }
     try:
@@ -53,32 +53,35 @@ def status(call: Call) -> dict[str, Any]:
             manifest.owns(INDEX)
             found["manifest"] = str(manifest.path)
     except ConfigError as error:
-        call.warn(f"nothing can be written: {error.message}")
+        call.warn("protected", f"nothing can be written: {error.message}")
     return found
 
 
-def init(call: Call) -> dict[str, Any]:
+def init(call: WriteCall, given: Mapping[str, Json]) -> dict[str, Any]:
     project = project_of(call)
     call.subject = index = call.locate(f"{project}/{INDEX}")
-    if call.plan.read(index) is not None:
-        call.warn(f"{index} exists and was left alone")
-    seed_notes(call, project=project)
-    root = call.plan.note(call.locate(INDEX))
-    if root and all(call.plan.resolve(k.target, root.path) != index for k in root.markdown.links):
-        line = f"- {link_to(call.plan, index, project, whole=True)}"
+    if call.notes.read(index) is not None:
+        call.warn("exists", f"{index} exists and was left alone")
+    seed_notes(call, given, project=project)
+    root = call.notes.note(call.locate(INDEX))
+    if root and all(call.notes.resolve(k.target, root.path) != index for k in root.markdown.links):
+        line = f"- {link_to(call.notes, index, project, whole=True)}"
         call.plan.put(entries.with_line(root, [call.options["heading"]], line, first=False))
     return {}
 
 
-def recall(call: Call) -> dict[str, Any]:
+def recall(call: ReadCall, given: Mapping[str, Json]) -> dict[str, Any]:
     project = project_of(call)
     folder = call.locate(project)
-    index = call.plan.note(call.locate(f"{project}/{INDEX}"))
+    index = call.notes.note(call.locate(f"{project}/{INDEX}"))
     if index is None:
-        call.warn(f"there is no memory of {project} to recall; ask the user whether to run init")
+        call.warn(
+            "no_memory",
+            f"there is no memory of {project} to recall; ask the user whether to run init",
+        )
     sources = Repository(repository())
     leads = []
-    for note in _best_notes(call, folder) if index or call.arguments.get("widen") else ():
+    for note in _best_notes(call, folder) if index or given.get("widen") else ():
         lead: dict[str, Any] = {
             "path": note.path,
             "project": call.relative(note.path).partition("/")[0],
@@ -95,16 +98,16 @@ def recall(call: Call) -> dict[str, Any]:
     }
 
 
-def _best_notes(call: Call, folder: str) -> list[Note]:
+def _best_notes(call: ReadCall, folder: str) -> list[Note]:
     from notewright_plugins.indexes import search
 
     def is_lead(path: str) -> bool:
         project, _, rest = call.relative(path).partition("/")
-        is_project = bool(rest) and call.plan.kind_of(call.locate(f"{project}/{INDEX}")) == "file"
+        is_project = bool(rest) and call.notes.kind_of(call.locate(f"{project}/{INDEX}")) == "file"
         return is_project and fold(rest) != INDEX
 
-    query, most = call.arguments["query"], call.options["most"]
-    scope = call.base if call.arguments.get("widen") else folder
+    query, most = call.given["query"], call.options["most"]
+    scope = call.base if call.given.get("widen") else folder
     notes: list[Note] = []
     for limit in (most * 4, 0):  # all the hits only if the best few are not enough
         hits = search(call, query, folder=scope, limit=limit, any_word=True)
@@ -113,45 +116,45 @@ def _best_notes(call: Call, folder: str) -> list[Note]:
             break
     for path in paths[:most]:
         try:
-            notes += filter(None, [call.plan.note(path)])
+            notes += filter(None, [call.notes.note(path)])
         except NotewrightError as error:
-            call.warn(error.message)
+            call.warn(error.code, error.message)
     return notes
 
 
-def forget(call: Call) -> None:
+def forget(call: WriteCall, given: Mapping[str, Json]) -> None:
     from notewright_plugins.indexes import linking_notes
 
     path = _named_note(call)
     project = call.relative(path).partition("/")[0]
     others = [source for source in linking_notes(call, path) if source != path]
-    index = call.plan.note(call.locate(f"{project}/{INDEX}"))
+    index = call.notes.note(call.locate(f"{project}/{INDEX}"))
     # The pack's own entry goes with the note. Here goes a person's that is nothing but the link.
     for item in reversed(list(entries.items(index))) if index else ():
         is_bare = item.text[2:].strip() == item.link_source
-        if index and is_bare and call.plan.resolve(item.link.target, index.path) == path:
+        if index and is_bare and call.notes.resolve(item.link.target, index.path) == path:
             index = entries.without(index, item)
             call.plan.put(index)
     if others := [source for source in others if not index or source != index.path]:
-        call.warn(f"links to {path} will break in: {', '.join(others[:10])}")
-    call.subject = free_path(call, f".trash/{path.rpartition('/')[2]}", " {n}", hidden=True)
+        call.warn("dead_link", f"links to {path} will break in: {', '.join(others[:10])}")
+    call.subject = call.notes.free_path(f".trash/{path.rpartition('/')[2]}", " {n}", hidden=True)
     call.plan.move(path, call.subject)
 
 
-def _named_note(call: Call) -> str:
+def _named_note(call: WriteCall) -> str:
     """By title or by path within the project; else as `notes` would find it."""
-    address, folder = call.arguments["note"], call.locate(project_of(call))
+    address, folder = call.given["note"], call.locate(project_of(call))
     name = (
         address.strip().removeprefix("[[").removesuffix("]]").partition("|")[0].removesuffix(".md")
     )
-    own = [path for path in call.plan.walk(folder) if _category_of(call, path)]
+    own = [path for path in call.notes.walk(folder) if _category_of(call, path)]
     found = [path for path in own if fold(f"/{path}").endswith(fold(f"/{name}.md"))] or [
         path for path in own if slug(stem(path)) == slug(name)
     ]
     if len(found) > 1:
         faults = [Fault("candidate", "has this name", "note", path) for path in found]
         raise AmbiguousError.of(faults, hint="Give the path.")
-    path = found[0] if found else find_path(call, address)
+    path = found[0] if found else call.notes.find(address)
     if _category_of(call, path) is None:
         raise ValidationError.one(
             "not_memory", "is not in a project's category folder", field="note", path=path

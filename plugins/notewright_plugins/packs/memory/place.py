@@ -9,11 +9,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from notewright._engine.call import Call
-from notewright._system.real_path import real_path
 from notewright.errors import ConfigError, NotewrightError, ValidationError
+from notewright.host import real_path
 from notewright.markdown import avoid_device_name
 from notewright.model import Slot, slot_text
+from notewright.plugin import ReadCall
 
 INDEX = "index.md"
 MANIFEST = ".ai/harness/brain-manifest.json"
@@ -72,9 +72,9 @@ def repository() -> Path:
     return here
 
 
-def project_of(call: Call) -> str:
+def project_of(call: ReadCall) -> str:
     """The name of the project's folder in the vault, as `persist` spells it."""
-    name = call.arguments.get("project", "").strip() or repository().name
+    name = call.given.get("project", "").strip() or repository().name
     if not name:  # an app may start its servers in the disk's root
         raise ValidationError.one(
             "required", "the working folder names no project, so give one", field="project"
@@ -82,9 +82,9 @@ def project_of(call: Call) -> str:
     return avoid_device_name(slot_text(Slot("project"), {"project": name}).rstrip(". "))
 
 
-def is_memory_project(call: Call, base: str, found: Sequence[str]) -> bool:
+def is_memory_project(call: ReadCall, base: str, found: Sequence[str]) -> bool:
     """Many vaults have an `index.md` in a folder. One of ours says so, or lies in the brainRoot."""
-    for view in (call.plan.below, call.plan):
+    for view in (call.notes.before, call.notes):
         with suppress(NotewrightError):
             notes = filter(None, map(view.note, found))
             if any(note.properties.get("type") == "memory-index" for note in notes):
@@ -92,5 +92,5 @@ def is_memory_project(call: Call, base: str, found: Sequence[str]) -> bool:
     if call.pack.marker_check == "memory.is_project" and call.base == base:
         return True
     with suppress(ConfigError):  # a broken file must not stop edits to an ordinary vault
-        return real_path(configured_root()) == call.site.root / base
+        return real_path(configured_root()) == call.place.root / base
     return False

@@ -5,11 +5,20 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from notewright._engine.call import Call
-from notewright._storage.addresses import find_note, find_path, free_path
 from notewright.errors import LimitError, UnreadableError, ValidationError
 from notewright.markdown import version_of
-from notewright.plugin import hookimpl
+from notewright.model import Json
+from notewright.plugin import (
+    Handler,
+    ReadCall,
+    WriteCall,
+    hookimpl,
+)
+from notewright.plugin import Lookup as Lookup
+from notewright.plugin import MarkerCheck as MarkerCheck
+from notewright.plugin import Presenter as Presenter
+from notewright.plugin import Protection as Protection
+from notewright.plugin import VaultFinder as VaultFinder
 from notewright_plugins.indexes import linking_notes
 from notewright_plugins.packs.notes.frontmatter import set_frontmatter
 from notewright_plugins.sections import own_text as sections
@@ -18,16 +27,17 @@ from notewright_plugins.sections import section_edits
 _LINKING_NOTES_NAMED = 10
 
 
-def read_note(call: Call) -> dict[str, Any]:
-    note = find_note(call, call.arguments["note"])
+def read_note(call: ReadCall, given: Mapping[str, Json]) -> dict[str, Any]:
+    note = call.notes.find_note(given["note"])
     try:
         frontmatter = note.properties
     except (UnreadableError, LimitError) as error:
-        call.warn(error.message)
+        call.warn(error.code, error.message)
         frontmatter = {}
     if "\r" in note.text and "\n" not in note.text:
         call.warn(
-            f"{note.path} ends its lines with a lone carriage return, so it reads as one line"
+            "line_ends",
+            f"{note.path} ends its lines with a lone carriage return, so it reads as one line",
         )
     return {
         "path": note.path,
@@ -38,7 +48,7 @@ def read_note(call: Call) -> dict[str, Any]:
         "links": [
             {
                 "target": link.target,
-                "resolved": call.plan.resolve(link.target, note.path),
+                "resolved": call.notes.resolve(link.target, note.path),
                 "line": note.line_at(link.start),
                 "embed": link.embed,
             }
@@ -47,8 +57,8 @@ def read_note(call: Call) -> dict[str, Any]:
     }
 
 
-def edit_note(call: Call) -> None:
-    arguments = call.arguments
+def edit_note(call: WriteCall, given: Mapping[str, Json]) -> None:
+    arguments = given
     if ("edits" in arguments) == ("content" in arguments) or (
         "edits" in arguments and arguments.keys() & {"heading", "mode"}
     ):
@@ -57,38 +67,37 @@ def edit_note(call: Call) -> None:
     mode, heading = arguments.get("mode", "append"), arguments.get("heading", "").strip()
     if "content" in arguments and not heading and mode == "replace":
         raise ValidationError.one("required", "replace needs a heading", field="heading")
-    note = find_note(call, arguments["note"])
+    note = call.notes.find_note(arguments["note"])
     call.subject = note.path
     if "edits" in arguments:
         call.plan.put(sections.apply_edits(note, arguments["edits"]))
         return
     section = sections.find_section(note, heading) if heading else None
     if heading and section is None:
-        call.warn(section_edits.missing_section_warning(note, heading))
+        call.warn("section_added", section_edits.missing_section_warning(note, heading))
         note, section = section_edits.add_section(note, heading)
     if section and section.heading and mode == "replace":
         if sections.subsections_of(note, section.heading):
-            call.warn(f"the subsections of {heading!r} were kept")
+            call.warn("subsections_kept", f"the subsections of {heading!r} were kept")
         call.plan.put(section_edits.replace_section(note, section, arguments["content"]))
     else:
         call.plan.put(section_edits.append(note, arguments["content"], section))
 
 
-def trash_note(call: Call) -> None:
-    path = find_path(call, call.arguments["note"])
+def trash_note(call: WriteCall, given: Mapping[str, Json]) -> None:
+    path = call.notes.find(given["note"])
     if sources := [source for source in linking_notes(call, path) if source != path]:
         more = len(sources) - _LINKING_NOTES_NAMED
         named = ", ".join(sources[:_LINKING_NOTES_NAMED]) + f" and {more} more" * (more > 0)
-        call.warn(f"links to {path} will break in: {named}")
-    call.subject = free_path(call, f".trash/{path.rpartition('/')[2]}", " {n}", hidden=True)
-    call.plan.move(path, call.subject)
+        call.warn("dead_link", f"links to {path} will break in: {named}")
+    call.subject = call.plan.trash(path)
 
 
 @hookimpl
-def notewright_handlers() -> Mapping[str, Any]:
+def notewright_operations() -> Mapping[str, Handler]:
     return {
-        "notes.read_note": read_note,
-        "notes.set_frontmatter": set_frontmatter,
-        "notes.edit_note": edit_note,
-        "notes.trash_note": trash_note,
+        "notes.read_note": Handler.reading(read_note),
+        "notes.set_frontmatter": Handler.writing(set_frontmatter),
+        "notes.edit_note": Handler.writing(edit_note),
+        "notes.trash_note": Handler.writing(trash_note),
     }

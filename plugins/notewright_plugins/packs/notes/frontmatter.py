@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
-from notewright._engine.call import Call
-from notewright._storage.addresses import find_note
 from notewright.markdown import fold, set_properties
 from notewright.model import (
     DateFault,
+    Json,
     is_date_time,
     iso_date,
     list_from_text,
     tags_from_text,
     types_of,
 )
-from notewright_plugins.surfaces.cautions import spelling_warnings, tag_warnings
+from notewright.plugin import WriteCall
+from notewright_plugins.surfaces.cautions import warn_of_properties
 
 # Obsidian's own properties are lists whatever a vault's settings say.
 _BUILT_IN_TYPES = {"tags": "tags", "aliases": "aliases", "cssclasses": "multitext"}
@@ -23,14 +23,14 @@ _LIST_TYPES = ("tags", "aliases", "multitext")
 _DATE_TYPES = ("date", "datetime")
 
 
-def set_frontmatter(call: Call) -> None:
+def set_frontmatter(call: WriteCall, given: Mapping[str, Json]) -> None:
     """Store each value as it is given, except that a list property always gets a list."""
-    note = find_note(call, call.arguments["note"])
-    fields = [field for _, surface in call.governance.surfaces(note) for field in surface.fields]
+    note = call.notes.find_note(given["note"])
+    fields = [field for _, surface in call.rules.surfaces(note) for field in surface.fields]
     dates = {field.key for field in fields if field.is_date}
     never_lists = {f.key for f in fields if f.stored and "array" not in types_of(f.schema)}
     vault_types = _vault_types(call)
-    updates = dict(call.arguments["set"])
+    updates = dict(given["set"])
     for key, value in updates.items():
         kind = vault_types.get(fold(key))
         if kind is None or value is None:
@@ -41,16 +41,17 @@ def set_frontmatter(call: Call) -> None:
             dates.add(key)
         wanted, fits = _TYPES[kind]
         if value != "" and not fits(value):
-            call.warn(f"{key} is {wanted} in this vault, and the value given is not")
-    for warning in (*spelling_warnings(note, updates), *tag_warnings(updates)):
-        call.warn(warning)
+            call.warn(
+                "property_type", f"{key} is {wanted} in this vault, and the value given is not"
+            )
+    warn_of_properties(call, note, updates)
     call.subject = note.path
     call.plan.put(set_properties(note, updates, dates))
 
 
-def _vault_types(call: Call) -> dict[str, str]:
+def _vault_types(call: WriteCall) -> dict[str, str]:
     """Each property's type by its folded name. Types that plugins add are left out."""
-    declared = call.plan.stored.app_settings("types.json").get("types")
+    declared = call.notes.app_settings("types.json").get("types")
     if not isinstance(declared, dict):
         return _BUILT_IN_TYPES
     known = {fold(key): kind for key, kind in declared.items() if str(kind) in _TYPES}

@@ -3,37 +3,52 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any
 
-from notewright._engine.call import Call
-from notewright.plugin import hookimpl
+from notewright.model import Json
+from notewright.plugin import (
+    Handler,
+    Presenter,
+    WriteCall,
+    hookimpl,
+)
+from notewright.plugin import Lookup as Lookup
+from notewright.plugin import MarkerCheck as MarkerCheck
+from notewright.plugin import Protection as Protection
+from notewright.plugin import VaultFinder as VaultFinder
 from notewright_plugins.packs.planning import notes, overview, plans, tasks, terminal
 
 
-def _checked(handler: Callable[[Call], Any]) -> Callable[[Call], Any]:
+def _editing(handler: Callable[[WriteCall, Json], object]) -> Handler:
     """For a write that changes notes which a person may be editing."""
 
-    def run(call: Call) -> Any:
-        if call.context.executes and not call.context.pinned:
-            call.warn("executed without versions: edits made since a preview were not looked for")
-        return handler(call)
+    def run(call: WriteCall, given: Json) -> object:
+        if call.executes_unpinned:
+            message = "executed without versions: edits made since a preview were not looked for"
+            call.warn("unpinned", message)
+        return handler(call, given)
 
-    return run
+    return Handler.writing(run)
 
 
 @hookimpl
-def notewright_handlers() -> Mapping[str, Any]:
+def notewright_operations() -> Mapping[str, Handler]:
     return {
-        "planning.overview": overview.overview,
-        "planning.plan_period": _checked(plans.plan_period),
-        "planning.plan_days": _checked(plans.plan_days),
-        "planning.add_tasks": _checked(tasks.add_tasks),
-        "planning.update_task": _checked(tasks.update_task),
-        "planning.create_workstream": _checked(notes.create_workstream),
-        "planning.set_frontmatter": _checked(notes.set_frontmatter),
-        "planning.edit_note": _checked(notes.edit_note),
-        "planning.capture": notes.capture,
-        "planning.file_note": notes.file_note,
+        "planning.overview": Handler.reading(overview.overview),
+        "planning.capture": Handler.writing(notes.capture),
+        "planning.file_note": Handler.writing(notes.file_note),
+        "planning.plan_period": _editing(plans.plan_period),
+        "planning.plan_days": _editing(plans.plan_days),
+        "planning.add_tasks": _editing(tasks.add_tasks),
+        "planning.update_task": _editing(tasks.update_task),
+        "planning.create_workstream": _editing(notes.create_workstream),
+        "planning.set_frontmatter": _editing(notes.set_frontmatter),
+        "planning.edit_note": _editing(notes.edit_note),
+    }
+
+
+@hookimpl
+def notewright_presenters() -> Mapping[str, Presenter]:
+    return {
         "planning.overview_terminal": terminal.OverviewTerminal(),
         "planning.edits_terminal": terminal.EditsTerminal(),
     }

@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from notewright._engine.call import Call
 from notewright.errors import suggestion
+from notewright.plugin import ReadCall
 from notewright_plugins.packs.planning.refusals import Refusals
 from notewright_plugins.packs.planning.vault_tasks import vault_tasks
 from notewright_plugins.packs.tasks.fields import FIELDS
@@ -30,7 +30,7 @@ class _Change:
 
 
 class Dependencies:
-    def __init__(self, call: Call, settings: TaskSettings, refusals: Refusals) -> None:
+    def __init__(self, call: ReadCall, settings: TaskSettings, refusals: Refusals) -> None:
         self._call, self._settings, self._refusals = call, settings, refusals
         self._changes: list[_Change] = []
 
@@ -75,7 +75,8 @@ class Dependencies:
                 refuse("cycle", f"{field}.blockedBy", f"makes a cycle: {' -> '.join(steps)}")
             if old and old not in holders and old in waiting:
                 self._call.warn(
-                    f"the id {old} is gone, and no longer blocks {', '.join(waiting[old])}"
+                    "dead_dependency",
+                    f"the id {old} is gone, and no longer blocks {', '.join(waiting[old])}",
                 )
 
     def _ids(self, given: Sequence[str], field: str) -> list[str]:

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from notewright._engine.call import Call
-from notewright._storage.addresses import find_note, find_path
 from notewright.errors import Fault, GateError, ProtectedError, suggestion
 from notewright.markdown import wikilink
 from notewright.model import is_note
+from notewright.plugin import WriteCall
 from notewright_plugins.packs.planning import description
 from notewright_plugins.packs.planning.dependencies import Dependencies
 from notewright_plugins.packs.planning.layout import OWNER_KINDS, Layout
@@ -27,15 +26,15 @@ _CLOSED = ("done", "cancelled")
 class Editor:
     """Faults are gathered in `refusals`; `finish` raises them, or lays the notes into the plan."""
 
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: WriteCall) -> None:
         self.call, self.layout, self.refusals = call, Layout(call), Refusals()
-        self.settings = TaskSettings.of(call.plan)
-        self._today = call.context.now.date().isoformat()
+        self.settings = TaskSettings.of(call.notes)
+        self._today = call.now.date().isoformat()
         self._sheets: dict[str, Sheet] = {}
         self._dependencies = Dependencies(call, self.settings, self.refusals)
 
     def sheet(self, address: str) -> Sheet:
-        note = find_note(self.call, address)
+        note = self.call.notes.find_note(address)
         if note.path not in self._sheets:
             if not self.layout.is_planned(note.path):
                 message = "is archived, a template or outside the planned folders; its tasks stay"
@@ -46,8 +45,7 @@ class Editor:
     def find(
         self, sheet: Sheet, address: Mapping[str, Any], field: str, *, closed: bool = False
     ) -> Entry:
-        context = self.call.context
-        if "line" in address and context.executes and not context.pinned:
+        if "line" in address and self.call.executes_unpinned:
             message = "a task that is addressed by line needs the versions of a preview"
             hint = "Preview the call, then pass its versions or its token."
             self.refusals.add("versions", "versions", message, hint)
@@ -73,15 +71,18 @@ class Editor:
             entry.task.state == "open" and entry.line.description == line.description
             for entry in sheet.entries
         ):
-            self.call.warn(f"{sheet.path} already has an open task {line.description!r}")
+            self.call.warn(
+                "duplicate_task", f"{sheet.path} already has an open task {line.description!r}"
+            )
         return line
 
     def change(self, sheet: Sheet, entry: Entry, given: Mapping[str, Any], field: str) -> None:
         line = entry.line
         if hidden := line.hidden_fields:
             self.call.warn(
+                "hidden_field",
                 f"{sheet.path}:{entry.task.number}: {' '.join(hidden)} counts as text, "
-                "since what follows hides it from the Tasks plugin"
+                "since what follows hides it from the Tasks plugin",
             )
         if "text" in given and (text := self._text(given["text"], field)):
             line = description.with_text(line, text, self.settings.global_filter)
@@ -93,7 +94,7 @@ class Editor:
         sheet.change(entry, line)
 
     def link_to(self, path: str, part: str = "") -> str:
-        target = self.call.plan.resolver.shortest_target(path)
+        target = self.call.notes.resolver.shortest_target(path)
         if any(char in target for char in "#^[]|\n"):
             raise invalid("link", path, "no link can lead to a note with this name")
         return f"[[{target}{part}]]"
@@ -116,7 +117,7 @@ class Editor:
         link = wikilink(address) or wikilink(f"[[{address}]]")
         if link is None or not link.target or description.text_fault(f"[[{address}]]"):
             raise invalid("link", field, f"{address!r} is not the name of a note")
-        path = find_path(self.call, link.target, any_file=True)
+        path = self.call.notes.find(link.target, any_file=True)
         part = f"#{link.part}" if link.part and is_note(path) else ""
         return self.link_to(path, part + (f"|{link.text}" if link.text else ""))
 
@@ -161,7 +162,7 @@ class Editor:
         plan, _, wanted = goal.strip("↑ []").partition("|")[0].rpartition("#")
         known = self._goals(period.parents)
         for path, block_id in known:
-            is_in_plan = not plan or self.call.plan.resolve(plan, sheet.path) == path
+            is_in_plan = not plan or self.call.notes.resolve(plan, sheet.path) == path
             if is_in_plan and block_id.lower() == wanted.removeprefix("^").lower():
                 return self.link_to(path, f"#^{block_id}")
         above = " or ".join(parent.name for parent in period.parents)
@@ -174,7 +175,7 @@ class Editor:
         return [
             (path, entry.line.block_id)
             for path in paths
-            if self.call.plan.read(path) is not None
+            if self.call.notes.read(path) is not None
             for entry in self.sheet(path).entries
             if entry.line.block_id
         ]
@@ -196,7 +197,9 @@ class Editor:
             )
             raise GateError.of([fault], hint=hint)
         if state == "done" and line.values.get("on_completion", "").lower() == "delete":
-            self.call.warn(f"{line.description!r} was kept; only Obsidian deletes a finished task")
+            self.call.warn(
+                "task_kept", f"{line.description!r} was kept; only Obsidian deletes a finished task"
+            )
         stamps = {"done": settings.stamps_done, "cancelled": settings.stamps_cancelled}
         for name in _CLOSED:
             if name != state or stamps[name]:

@@ -8,7 +8,6 @@ from datetime import date
 from functools import cached_property
 from typing import Any
 
-from notewright._engine.call import Call
 from notewright.errors import AmbiguousError, Fault, NotFoundError, suggestion
 from notewright.markdown import fold, wikilink
 from notewright.model import (
@@ -20,6 +19,7 @@ from notewright.model import (
     matches_any,
     render_path,
 )
+from notewright.plugin import ReadCall
 from notewright_plugins.packs.planning.periods import KINDS, Period
 
 OWNER_KINDS = ("workstream", "project", "area")
@@ -36,7 +36,7 @@ class Owner:
 
 
 class Layout:
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: ReadCall) -> None:
         self._call = call
         self._owners: dict[str, list[Owner]] = {}
         self._folder_owners: dict[str, Owner | None] = {}
@@ -96,7 +96,7 @@ class Layout:
     def files(self, surfaces: Iterable[str]) -> list[str]:
         """All that is in these surfaces' folders, sorted."""
         folders = map(self._call.locate, self.folders(surfaces))
-        return sorted({path for folder in folders for path in self._call.plan.walk(folder)})
+        return sorted({path for folder in folders for path in self._call.notes.walk(folder)})
 
     def owners(self, kind: str) -> list[Owner]:
         if kind not in self._owners:
@@ -140,7 +140,7 @@ class Layout:
             folder = template.rpartition("/")[0]
             if folder and not any(f"{home}/".startswith(f"{folder}/") for home in homes):
                 folders.add(folder)
-        return (*(f"{folder}/" for folder in folders), *call.plan.stored.template_folders)
+        return (*(f"{folder}/" for folder in folders), *call.notes.template_folders)
 
     def _is_inside(self, path: str) -> bool:
         return not self._call.base or path.startswith(f"{self._call.base}/")
@@ -155,7 +155,8 @@ class Layout:
         if folder not in self._folder_owners:
             name = f"{folder.rpartition('/')[2]}.md"
             owner = self.owner_at(join(folder, name))
-            entries = self._call.plan.entries_named(folder, name) if owner else ()
+            listed = self._call.notes.list_folder(folder) if owner else ()
+            entries = [entry for entry in listed if fold(entry.name) == fold(name)]
             self._folder_owners[folder] = (
                 self.owner_at(join(folder, entries[0].name)) if entries else None
             )

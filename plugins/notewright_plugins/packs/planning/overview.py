@@ -9,11 +9,10 @@ from datetime import date
 from functools import cache, cached_property
 from typing import Any
 
-from notewright._engine.call import Call
-from notewright._storage.cloud import downloaded_note
 from notewright.errors import UnreadableError
 from notewright.markdown import Note, fold, wikilink
-from notewright.model import property_fields
+from notewright.model import Json, property_fields
+from notewright.plugin import ReadCall
 from notewright_plugins.packs.planning.description import WEIGHTS, describe, size_of
 from notewright_plugins.packs.planning.layout import Layout, Owner
 from notewright_plugins.packs.planning.periods import KINDS, Period, parse_period
@@ -31,11 +30,11 @@ _SHORT_LIMITS = {"goals": 20, "parentGoals": 20, "scheduled": 40, "overdue": 15,
 _PLACES_SHOWN = 5
 
 
-def overview(call: Call) -> dict[str, Any]:
-    arguments, layout, refusals = call.arguments, Layout(call), Refusals()
+def overview(call: ReadCall, given: Mapping[str, Json]) -> dict[str, Any]:
+    arguments, layout, refusals = given, Layout(call), Refusals()
     wanted = {}
     with refusals.of("period"):
-        period = parse_period(arguments["period"], call.context.now.date(), "period")
+        period = parse_period(arguments["period"], call.now.date(), "period")
     for kind in ("project", "area"):
         if arguments.get(kind, "").strip():
             with refusals.of(kind):
@@ -48,13 +47,13 @@ class _Overview:
     """`wanted` is the project and the area, if any, that tasks must belong to."""
 
     def __init__(
-        self, call: Call, layout: Layout, period: Period, wanted: Mapping[str, str]
+        self, call: ReadCall, layout: Layout, period: Period, wanted: Mapping[str, str]
     ) -> None:
         self._call, self._layout, self._period, self._wanted = call, layout, period, wanted
-        self._settings = TaskSettings.of(call.plan)
+        self._settings = TaskSettings.of(call.notes)
         self._vault = vault_tasks(call, self._settings)
-        self._today = call.context.now.date().isoformat()
-        self._is_full = call.arguments["scope"] == "all"
+        self._today = call.now.date().isoformat()
+        self._is_full = call.given["scope"] == "all"
         self._versions: dict[str, str] = {}
         self._omitted: dict[str, int] = {}
         self._owner_of = cache(layout.owner_of)
@@ -79,7 +78,7 @@ class _Overview:
             "period": period.name,
             "start": period.start.isoformat(),
             "end": period.end.isoformat(),
-            **({"plan": plan} if self._call.plan.kind_of(plan) else {}),
+            **({"plan": plan} if self._call.notes.kind_of(plan) else {}),
             **{name: self._listed(name, found) for name, found in lists.items()},
             **({"omitted": self._omitted} if self._omitted else {}),
             "load": {"open": load["open"], "done": load["done"]},
@@ -111,7 +110,7 @@ class _Overview:
         found: list[_Found] = []
         for path in map(self._layout.plan_path, periods):
             rows = [row for row in self._vault.rows.get(path, ()) if row.state != "non_task"]
-            note = self._call.plan.note(path) if rows else None
+            note = self._call.notes.note(path) if rows else None
             for lines in _lines_under(note, heading) if note else ():
                 found += ((path, row) for row in rows if row.number in lines)
         return self._of_wanted(found)
@@ -144,19 +143,23 @@ class _Overview:
             elif row.state == "done" and row.done and start <= row.done <= end:
                 done.append(found)
         for place in misdated[:_PLACES_SHOWN]:
-            self._call.warn(f"{place} has a date that is not in the calendar")
+            self._call.warn("bad_date", f"{place} has a date that is not in the calendar")
         if misdated[_PLACES_SHOWN:]:
-            self._call.warn(f"{len(misdated) - _PLACES_SHOWN} more tasks have such a date")
+            self._call.warn(
+                "bad_date", f"{len(misdated) - _PLACES_SHOWN} more tasks have such a date"
+            )
         for each in (scheduled, overdue, others):
             each.sort(key=lambda found: found[1].scheduled or found[1].due or "")
         return {**lists, "openTasks": others}
 
     def _listed(self, name: str, found: Sequence[_Found]) -> list[dict[str, Any]]:
         usual = _LIMIT if self._is_full else _SHORT_LIMITS[name]
-        limit = self._call.arguments.get("limit", usual) or len(found)
+        limit = self._call.given.get("limit", usual) or len(found)
         if len(found) > limit:
             self._omitted[name] = len(found) - limit
-            self._call.warn(f"{name} shows {limit} of {len(found)}; raise limit, or name a project")
+            self._call.warn(
+                "more", f"{name} shows {limit} of {len(found)}; raise limit, or name a project"
+            )
             # What slipped last is likelier to matter than what slipped a year ago.
             places = range(len(found))[:: -1 if name == "overdue" else 1]
             open_first = sorted(places, key=lambda place: found[place][1].state != "open")
@@ -205,7 +208,7 @@ class _Overview:
         while task:
             has_links = "]]" in task.text or "](" in task.text
             for target in describe(self._line(task), "").links if has_links else ():
-                linked = self._call.plan.resolve(target, path)
+                linked = self._call.notes.resolve(target, path)
                 if linked and (owner := self._owner_at(linked)):
                     return owner
             task = self._by_line(path).get(task.parent) if task.parent else None
@@ -224,7 +227,7 @@ class _Overview:
 
     def _read_fields(self, owner: Owner) -> dict[str, Any]:
         with suppress(UnreadableError):
-            if note := downloaded_note(self._call.plan, owner.path):
+            if note := self._call.notes.note(owner.path, download=False):
                 return property_fields(self._call.pack.surfaces[owner.kind], note)
         return {}
 

@@ -8,13 +8,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from notewright._engine.call import Call
 from notewright.markdown import Note
-from notewright.model import render_body
+from notewright.model import Json, render_body
+from notewright.plugin import WriteCall
 from notewright_plugins.packs.planning.editor import Editor
 from notewright_plugins.packs.planning.periods import Period, parse_period
 from notewright_plugins.packs.planning.refusals import invalid
 from notewright_plugins.packs.planning.sheet import Sheet
+from notewright_plugins.surfaces.write import write_surface
 
 _GOAL_ID_LENGTH = 24
 _Items = Sequence[Mapping[str, Any]]
@@ -42,7 +43,7 @@ class _Planning:
             lines.append(line.with_block_id(_goal_id(goal["text"], taken)))
             if self.period.parents and not goal.get("parent", "").strip():
                 above = self.period.parents[0].name
-                editor.call.warn(f"the goal {goal['text']!r} has no parent in {above}")
+                editor.call.warn("no_parent", f"the goal {goal['text']!r} has no parent in {above}")
         if lines:
             with editor.refusals.of("goals"):
                 sheet.add(lines, self._heading("goals"))
@@ -82,9 +83,9 @@ class _Planning:
         return str(self.editor.layout.options_of("planning.plan_period")[part])
 
 
-def plan_period(call: Call) -> dict[str, Any]:
-    arguments, editor = call.arguments, Editor(call)
-    period = parse_period(arguments["period"], call.context.now.date(), "period")
+def plan_period(call: WriteCall, given: Mapping[str, Json]) -> dict[str, Any]:
+    arguments, editor = given, Editor(call)
+    period = parse_period(arguments["period"], call.now.date(), "period")
     planning = _begin(editor, period, "")
     # Before any line is added, so that text finds the tasks that the caller knows of.
     planning.schedule(arguments.get("schedule", ()))
@@ -100,22 +101,22 @@ def plan_period(call: Call) -> dict[str, Any]:
     }
 
 
-def plan_days(call: Call) -> dict[str, Any]:
+def plan_days(call: WriteCall, given: Mapping[str, Json]) -> dict[str, Any]:
     editor = Editor(call)
     keys: dict[Period, str] = {}
-    for key in call.arguments["days"]:
+    for key in given["days"]:
         with editor.refusals.of(f"days.{key}"):
-            period = parse_period(key, call.context.now.date(), f"days.{key}")
+            period = parse_period(key, call.now.date(), f"days.{key}")
             if period.kind != "day":
                 raise invalid("period", f"days.{key}", f"is a {period.kind}, not a day")
             if keys.setdefault(period, key) != key:
                 raise invalid("repeated", f"days.{key}", f"is the same day as {keys[period]}")
     days = []
     for period, key in sorted(keys.items()):
-        given = call.arguments["days"][key] or {}
+        day = given["days"][key] or {}
         planning = _begin(editor, period, f"days.{key}.")
-        planning.schedule(given.get("schedule", ()))
-        planning.add_ad_hoc(given.get("ad_hoc", ()))
+        planning.schedule(day.get("schedule", ()))
+        planning.add_ad_hoc(day.get("ad_hoc", ()))
         days.append({"date": period.name, "plan": planning.sheet.path, "creates": planning.is_new})
         call.subject = call.subject or planning.sheet.path
     return {"days": days, "edits": editor.finish()}
@@ -123,12 +124,13 @@ def plan_days(call: Call) -> dict[str, Any]:
 
 def _begin(editor: Editor, period: Period, field: str) -> _Planning:
     call, path = editor.call, editor.layout.plan_path(period)
-    is_new = call.plan.read(path) is None
+    is_new = call.notes.read(path) is None
     if is_new:
         stand_in = _stand_in_template(editor, period)
         if stand_in:
             call.plan.put(stand_in)
-        call.delegate(f"write_{period.kind}", {"date": period.start.isoformat()})
+        # Not through `call.vault`, which would have the rules judge the stand-in too.
+        write_surface(call, call.pack.surfaces[period.kind], {"date": period.start.isoformat()})
         if stand_in:
             call.plan.remove(stand_in.path)
     return _Planning(editor, period, editor.sheet(path), is_new, field)
@@ -138,7 +140,7 @@ def _stand_in_template(editor: Editor, period: Period) -> Note | None:
     """The template that `init` would seed, where the vault has none. It is never stored."""
     call, name = editor.call, editor.layout.template_name(period.kind)
     for seed in editor.layout.options_of("general.seed_notes").get("notes", ()):
-        if seed["path"] == name and call.plan.read(path := call.locate(seed["path"])) is None:
+        if seed["path"] == name and call.notes.read(path := call.locate(seed["path"])) is None:
             return Note(path, render_body(seed["body"], call.template_values))
     return None
 

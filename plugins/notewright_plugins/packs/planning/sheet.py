@@ -8,11 +8,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from notewright._engine.call import Call
-from notewright._storage.plan import Plan
-from notewright._storage.view import StoredView, View
 from notewright.errors import AmbiguousError, Fault, NotFoundError, UnreadableError, nearest
 from notewright.markdown import Note, fold
+from notewright.plugin import Notes, WriteCall
 from notewright_plugins.packs.planning.refusals import invalid
 from notewright_plugins.packs.tasks.fields import signifier_in
 from notewright_plugins.packs.tasks.line import TaskLine
@@ -26,7 +24,7 @@ ADDRESSES = ("blockId", "line", "task")
 _CANDIDATES = 20
 _Origins = dict[tuple[str, ...], list[int | None]]
 # For each transaction: a note's path and task lines -> the line that each had when it began.
-_ORIGINS: WeakKeyDictionary[StoredView, _Origins] = WeakKeyDictionary()
+_ORIGINS: WeakKeyDictionary[Notes, _Origins] = WeakKeyDictionary()
 
 
 @dataclass(eq=False)
@@ -43,12 +41,12 @@ class Entry:
 
 
 class Sheet:
-    def __init__(self, call: Call, note: Note, settings: TaskSettings) -> None:
+    def __init__(self, call: WriteCall, note: Note, settings: TaskSettings) -> None:
         self._call, self._settings = call, settings
         self.path, self._lines = note.path, note.text.split("\n")
         self._note: Note | None = note
         tasks = tasks_in(note, settings)
-        self._first_path = _before_moves(call.plan, note.path) if tasks else note.path
+        self._first_path = call.notes.origin_of(note.path) if tasks else note.path
         self.entries = [
             Entry(task, origin, task.line.text)
             for task, origin in zip(tasks, self._origins(note, tasks), strict=True)
@@ -116,7 +114,7 @@ class Sheet:
     def add_under(self, parent: Entry, lines: Sequence[TaskLine]) -> None:
         """After all that the parent holds already."""
         note = self.note
-        uses_tabs = self._call.plan.stored.app_settings("app.json").get("useTab") is not False
+        uses_tabs = self._call.notes.app_settings("app.json").get("useTab") is not False
         last, prefixes = place_for_subtask(note, parent.task, tabs=uses_tabs)
         lines = list(map(TaskLine.with_prefix, lines, prefixes))
         ending = note.newline.removesuffix("\n")
@@ -129,7 +127,7 @@ class Sheet:
 
     def save(self) -> None:
         self._call.plan.put(self.note)
-        known = _ORIGINS.setdefault(self._call.plan.stored, {})
+        known = _ORIGINS.setdefault(self._call.notes.stored, {})
         key = (self._first_path, *(entry.line.text for entry in self.entries))
         known[key] = [entry.origin for entry in self.entries]
 
@@ -156,7 +154,7 @@ class Sheet:
         section = sections.find_section(note, heading) if heading else sections.whole_body(note)
         if section:
             return note, section
-        self._call.warn(section_edits.missing_section_warning(note, heading))
+        self._call.warn("section_added", section_edits.missing_section_warning(note, heading))
         return section_edits.add_section(note, heading, level)
 
     def _adopt(self, note: Note, index: int, lines: Sequence[TaskLine]) -> None:
@@ -175,7 +173,7 @@ class Sheet:
 
     def _origins(self, note: Note, tasks: Sequence[Task]) -> Sequence[int | None]:
         """Earlier operations of the transaction may have moved and reworded the tasks."""
-        view = self._call.plan.stored
+        view = self._call.notes.stored
         texts = [task.line.text for task in tasks]
         if (known := _ORIGINS.get(view, {}).get((self._first_path, *texts))) is not None:
             return known
@@ -190,14 +188,6 @@ class Sheet:
         return [
             numbers.get(text) if (counts[text], alone[text]) == (2, 1) else None for text in texts
         ]
-
-
-def _before_moves(view: View, path: str) -> str:
-    """Where a note was when the transaction began."""
-    while isinstance(view, Plan) and view.stored.kind_of(path) is None:
-        path = next((c.source for c in view.changes() if c.source and c.path == path), path)
-        view = view.below
-    return path
 
 
 def _plain(text: str) -> str:

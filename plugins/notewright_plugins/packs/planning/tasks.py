@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
-from notewright._engine.call import Call
+from notewright.model import Json
+from notewright.plugin import WriteCall
 from notewright_plugins.packs.planning.description import describe
 from notewright_plugins.packs.planning.editor import Editor
 from notewright_plugins.packs.planning.sheet import Sheet
 from notewright_plugins.packs.tasks.line import TaskLine
 
 
-def add_tasks(call: Call) -> dict[str, Any]:
-    arguments, editor = call.arguments, Editor(call)
+def add_tasks(call: WriteCall, given: Mapping[str, Json]) -> dict[str, Any]:
+    arguments, editor = given, Editor(call)
     sheet = editor.sheet(arguments["note"])
     heading, address = arguments.get("heading", "").strip(), arguments.get("parent")
     if heading and address is not None:
         editor.refusals.add("either", "parent", "give a heading or a parent, not both")
     lines = []
-    for index, given in enumerate(arguments["tasks"]):
-        lines.append(editor.new_line(sheet, given, f"tasks[{index}]"))
+    for index, task in enumerate(arguments["tasks"]):
+        lines.append(editor.new_line(sheet, task, f"tasks[{index}]"))
         if address is None and _is_ownerless_in_plan(editor, sheet, lines[-1]):
             editor.refusals.add(
                 "owner",
@@ -36,22 +38,22 @@ def add_tasks(call: Call) -> dict[str, Any]:
     return {"edits": editor.finish()}
 
 
-def update_task(call: Call) -> dict[str, Any]:
+def update_task(call: WriteCall, given: Mapping[str, Json]) -> dict[str, Any]:
     editor = Editor(call)
-    for index, update in enumerate(call.arguments["updates"]):
+    for index, update in enumerate(given["updates"]):
         field = f"updates[{index}]"
         with editor.refusals.of(field):
             sheet = editor.sheet(update["note"])
             call.subject = call.subject or sheet.path
             reopens = update["set"].get("state") == "open"
-            closed = update.get("include_closed", call.arguments.get("include_closed", reopens))
+            closed = update.get("include_closed", given.get("include_closed", reopens))
             entry = editor.find(sheet, update, field, closed=closed)
             editor.change(sheet, entry, update["set"], f"{field}.set")
     return {"edits": editor.finish()}
 
 
 def _is_ownerless_in_plan(editor: Editor, sheet: Sheet, line: TaskLine) -> bool:
-    layout, plan = editor.layout, editor.call.plan
+    layout, plan = editor.layout, editor.call.notes
     if layout.period_of(sheet.path) is None:
         return False
     paths = (plan.resolve(target, sheet.path) for target in describe(line, "").links)

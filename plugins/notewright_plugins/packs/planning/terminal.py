@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from notewright.results import Result
 from notewright_plugins.cli.operations import Terminal
 from notewright_plugins.cli.output import harmless
 from notewright_plugins.packs.tasks.settings import USUAL_SYMBOLS
@@ -74,8 +75,10 @@ def _edits(result: Any) -> str:
 
 
 class OverviewTerminal(Terminal):
-    render = staticmethod(_overview)
+    def render(self, result: Result) -> str:
+        return _overview(result)
 
 
 class EditsTerminal(Terminal):
-    render = staticmethod(_edits)
+    def render(self, result: Result) -> str:
+        return _edits(result)

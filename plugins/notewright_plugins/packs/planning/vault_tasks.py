@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from notewright._engine.call import Call
 from notewright.markdown import Note, version_of
+from notewright.plugin import ReadCall
 from notewright_plugins.packs.tasks.scan import tasks_in
 from notewright_plugins.packs.tasks.settings import TaskSettings
 
@@ -35,7 +35,7 @@ class VaultTasks(NamedTuple):
     versions: Mapping[str, str]
 
 
-def vault_tasks(call: Call, settings: TaskSettings) -> VaultTasks:
+def vault_tasks(call: ReadCall, settings: TaskSettings) -> VaultTasks:
     from notewright_plugins.indexes import note_facts
 
     extract = partial(_facts, settings)

@@ -7,7 +7,6 @@ import posixpath
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from notewright._engine.call import Call
 from notewright.errors import Fault, UnreadableError, ValidationError
 from notewright.markdown import (
     Link,
@@ -19,13 +18,14 @@ from notewright.markdown import (
     set_properties,
 )
 from notewright.model import body_links, is_note, join
+from notewright.plugin import WriteCall
 from notewright_plugins.indexes.canvas import cards, is_canvas
 from notewright_plugins.indexes.graph import load_graph
 from notewright_plugins.indexes.leftovers import warn_of_leftovers
 from notewright_plugins.packs.relinking.respell import can_spell, retarget
 
 
-def move_notes(call: Call, moves: Mapping[str, str]) -> None:
+def move_notes(call: WriteCall, moves: Mapping[str, str]) -> None:
     """Plan each move, from a located path to another, and rewrite the links that need it.
 
     A file that is protected or unreadable is left as it is, with a warning.
@@ -35,7 +35,7 @@ def move_notes(call: Call, moves: Mapping[str, str]) -> None:
         return
     graph = load_graph(call)
     after = Resolver(moves.get(path, path) for path in graph.files)
-    link_format = call.plan.stored.app_settings("app.json").get("newLinkFormat")
+    link_format = call.notes.app_settings("app.json").get("newLinkFormat")
     relinker = _Relinker(moves, graph.resolver, after, link_format == "relative")
     # A path that one file leaves and another takes must be free first.
     parked = {path: f"{path}.moving" for path in moves.values() if path in moves}
@@ -52,18 +52,18 @@ def move_notes(call: Call, moves: Mapping[str, str]) -> None:
     warn_of_leftovers(call, graph, moves, after)
 
 
-def _rewritten(call: Call, relinker: _Relinker, path: str) -> Note | None:
+def _rewritten(call: WriteCall, relinker: _Relinker, path: str) -> Note | None:
     """The file that was at `path`, if its links change."""
     try:
-        note = Note.from_bytes(path, call.plan.read(relinker.moves.get(path, path)) or b"")
+        note = Note.from_bytes(path, call.notes.read(relinker.moves.get(path, path)) or b"")
     except UnreadableError:
         return None  # it is named among the leftovers
     stuck: list[Link] = []
     changed = relinker.canvas(note, stuck) if is_canvas(path) else relinker.note(note, stuck)
     if changed.text == note.text and not stuck:
         return None
-    if reason := call.governance.why_protected(path):
-        call.warn(f"links in {path} were left as they are: {reason}")
+    if reason := call.rules.why_protected(path):
+        call.warn("links_left", f"links in {path} were left as they are: {reason}")
         return None
     if stuck:
         message = "no link here can spell the new path of {}"
@@ -73,11 +73,11 @@ def _rewritten(call: Call, relinker: _Relinker, path: str) -> Note | None:
     return _with_link_lists(call, note, changed)
 
 
-def _with_link_lists(call: Call, old: Note, new: Note) -> Note:
+def _with_link_lists(call: WriteCall, old: Note, new: Note) -> Note:
     """A property that a surface computes from the body's links follows them."""
     keys = {
         field.key
-        for _, surface in call.governance.surfaces(old)
+        for _, surface in call.rules.surfaces(old)
         for field in surface.fields
         if list(field.computed) == ["{body_links}"]
         and old.properties_or_empty.get(field.key) == body_links(old) != body_links(new)

@@ -7,22 +7,29 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from notewright._engine.call import Call
-from notewright._storage.addresses import find_note, free_path
 from notewright.errors import UnreadableError, ValidationError, suggestion
 from notewright.markdown import Note
-from notewright.model import Operation, claims, join, property_fields, render_body, with_computed
-from notewright.plugin import hookimpl
+from notewright.model import (
+    Json,
+    Operation,
+    claims,
+    join,
+    property_fields,
+    render_body,
+    with_computed,
+)
+from notewright.plugin import Handler, WriteCall, hookimpl
+from notewright.results import WriteResult
 from notewright_plugins.sections import section_edits
 
 _STRUCTURED = re.compile(r"```json\s(\{.*\})\s+```", re.DOTALL)
 
 
-def promote(call: Call) -> dict[str, Any]:
+def promote(call: WriteCall, given: Mapping[str, Json]) -> dict[str, Any]:
     """Write the item through its target's own writer, and remove it, in one plan."""
     item = _item(call)
     staged = property_fields(call.pack.surfaces[call.options["surface"]], item)
-    writer = _writer(call, call.arguments.get("surface") or staged.get("suggested_surface"))
+    writer = _writer(call, given.get("surface") or staged.get("suggested_surface"))
     accepted = writer.input["properties"]
     text, payload = _payload(item, call.options["payload_heading"])
     body_argument = call.pack.surfaces[writer.surface or ""].body.argument
@@ -35,41 +42,45 @@ def promote(call: Call) -> dict[str, Any]:
     if "title" not in writer.input.get("required", ()):
         carried.pop("title", None)  # the target derives a better one
     payload = {k: v for k, v in payload.items() if k in accepted or k not in staged}
-    given = {**carried, body_argument: text or None, **payload, **call.arguments.get("fields", {})}
-    call.subject = call.delegate(writer.name, given).subject
-    written = call.plan.note(call.subject or "")
-    if text and written and not _has_taken(call, written, text):
-        # A merge keeps the target's body, and the item is about to go.
-        call.warnings[:] = [each for each in call.warnings if "given was not used" not in each]
-        surface = call.written[written.path]
-        extended, relative = section_edits.append(written, text), call.relative(written.path)
-        call.plan.put(with_computed(surface, relative, extended, call.template_values))
+    arguments = {**carried, body_argument: text or None, **payload, **given.get("fields", {})}
+    result = call.vault.run(call.pack, writer.name, arguments)
+    call.subject = result.path
+    if text:
+        _keep_text(call, writer, result, text, was_given=arguments[body_argument] == text)
     call.plan.remove(item.path)
     return {"promoted": item.path, "surface": writer.surface}
 
 
-def drop(call: Call) -> dict[str, Any]:
+def drop(call: WriteCall, given: Mapping[str, Json]) -> dict[str, Any]:
     """Move the item out of sight, for good, with the reason at its end."""
     item = _item(call)
     below_inbox = call.relative(item.path).partition("/")[2]
-    target = free_path(
-        call, join(call.base, f"{call.options['folder']}/{below_inbox}"), hidden=True
+    target = call.notes.free_path(
+        join(call.base, f"{call.options['folder']}/{below_inbox}"), hidden=True
     )
-    reason = render_body(call.options["entry"], {**call.template_values, **call.arguments})
+    reason = render_body(call.options["entry"], {**call.template_values, **given})
     call.plan.move(item.path, target)
     call.plan.put(_with_reason(Note(target, item.text), reason))
     call.subject = target
     return {"dropped": item.path}
 
 
-def _has_taken(call: Call, written: Note, text: str) -> bool:
-    body = " ".join(written.body.split())
-    if " ".join(text.split()) in body:
-        return True
-    # An append may put the text in two places, and leaves out a footnote that is there already.
-    before = call.plan.below.note(written.path)
-    has_changed = before is None or before.body != written.body
-    return has_changed and all(" ".join(line.split()) in body for line in text.splitlines())
+def _keep_text(
+    call: WriteCall, writer: Operation, result: WriteResult, text: str, *, was_given: bool
+) -> None:
+    """Append the item's text unless the write took it: a merge keeps the target's own body."""
+    written = call.notes.note(result.path or "")
+    if written is None or " ".join(text.split()) in " ".join(written.body.split()):
+        return
+    # An append may put the text in two places, and a gate may rewrite it.
+    is_unused = any(warning.code in ("body_unused", "exists") for warning in result.warnings)
+    if was_given and not is_unused:
+        return
+    call.withdraw_warnings("body_unused")
+    surface = call.pack.surfaces[writer.surface or ""]
+    extended = section_edits.append(written, text)
+    extended = with_computed(surface, call.relative(written.path), extended, call.template_values)
+    call.plan.put(extended, "granted" if result.action == "created" else "edit", surface=surface)
 
 
 def _with_reason(item: Note, reason: str) -> Note:
@@ -81,8 +92,8 @@ def _with_reason(item: Note, reason: str) -> Note:
         )
 
 
-def _item(call: Call) -> Note:
-    note = find_note(call, call.arguments["note"])
+def _item(call: WriteCall) -> Note:
+    note = call.notes.find_note(call.given["note"])
     if not claims(call.pack.surfaces[call.options["surface"]], call.relative(note.path), note):
         raise ValidationError.one(
             "not_inbox", f"is not an {call.options['surface']} item", field="note", path=note.path
@@ -90,7 +101,7 @@ def _item(call: Call) -> Note:
     return note
 
 
-def _writer(call: Call, surface: str | None) -> Operation:
+def _writer(call: WriteCall, surface: str | None) -> Operation:
     writers = {
         operation.surface or "": operation
         for operation in call.pack.operations.values()
@@ -121,5 +132,5 @@ def _payload(item: Note, heading: str) -> tuple[str, dict[str, Any]]:
 
 
 @hookimpl
-def notewright_handlers() -> Mapping[str, Any]:
-    return {"inbox.promote": promote, "inbox.drop": drop}
+def notewright_operations() -> Mapping[str, Handler]:
+    return {"inbox.promote": Handler.writing(promote), "inbox.drop": Handler.writing(drop)}

@@ -10,7 +10,7 @@ from datetime import date
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
-    from notewright._storage.view import View
+    from notewright.plugin import Notes
 
 State = Literal["open", "done", "cancelled", "non_task"]
 
@@ -48,8 +48,8 @@ class TaskSettings:
     dated_folders: tuple[str, ...] | None = None
 
     @staticmethod
-    def of(view: View) -> TaskSettings:
-        return TaskSettings.from_json(view.stored.app_settings(_FILE))
+    def of(view: Notes) -> TaskSettings:
+        return TaskSettings.from_json(view.app_settings(_FILE))
 
     @staticmethod
     def from_json(saved: Mapping[str, Any]) -> TaskSettings:

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from itertools import islice
-from typing import TYPE_CHECKING, Any
 
-from notewright import _limits
-from notewright.errors import NotewrightError, reword
-from notewright.markdown._splice import Splice, apply_splices
-
-if TYPE_CHECKING:
-    from notewright.plugin._registry import Plugins
+from notewright.host import INPUT_BYTES
+from notewright.markdown import Splice, apply_splices
+from notewright.plugin import Mask
 
 _MASK = "[secret]"
 _MOST_TEXTS = 10_000
@@ -23,25 +19,31 @@ _PIECE = 10  # this many letters of a secret in a row are hidden; fewer could be
 _DEEPEST = 16
 
 
-def mask(plugins: Plugins, text: str) -> str:
-    """Keeps the number of lines."""
-    return _hidden(text, plugins.gate("secrets")._secret_spans(text))
+class SpanMask(Mask):
+    """Hides the spans that `find` gives for a text."""
 
+    def __init__(self, find: Callable[[str], Iterable[tuple[int, int]]]) -> None:
+        self._find = find
 
-def mask_error(plugins: Plugins, error: NotewrightError, given: Any) -> None:
-    """Also hides a secret of the input where it is echoed cut short, escaped or as a slug."""
-    gate = plugins.gate("secrets")
-    pieces: set[str] = set()
-    room = _limits.INPUT_BYTES  # input that is refused for its size is not read to its end
-    for text in islice(texts_in(given), _MOST_TEXTS):
-        text, room = text[:room], max(0, room - len(text))
-        for start, end in gate._secret_spans(text):
-            secret = letters(text[start : min(end, start + _LONGEST_ECHO)])
-            if len(secret) >= _SHORTEST_ECHO:
-                starts = range(max(1, len(secret) - _PIECE + 1))
-                pieces.update(secret[at : at + _PIECE] for at in starts)
-    widths = set(map(len, pieces))
-    reword(error, cache(lambda text: mask(plugins, _hidden(text, _echoes(text, pieces, widths)))))
+    def hide(self, text: str) -> str:
+        return _hidden(text, self._find(text))
+
+    def hider_for(self, given: object) -> Callable[[str], str]:
+        """Also hides a secret of the input where it is echoed cut short, escaped or as a slug."""
+        pieces = set(self._pieces_of_secrets(given))
+        widths = set(map(len, pieces))
+        return cache(lambda text: self.hide(_hidden(text, _echoes(text, pieces, widths))))
+
+    def _pieces_of_secrets(self, given: object) -> Iterator[str]:
+        room = INPUT_BYTES  # input that is refused for its size is not read to its end
+        for whole in islice(texts_in(given), _MOST_TEXTS):
+            text = whole[:room]
+            room -= len(text)
+            for start, end in self._find(text):
+                secret = letters(text[start : min(end, start + _LONGEST_ECHO)])
+                if len(secret) >= _SHORTEST_ECHO:
+                    starts = range(max(1, len(secret) - _PIECE + 1))
+                    yield from (secret[at : at + _PIECE] for at in starts)
 
 
 def letters(text: str) -> str:
@@ -49,7 +51,7 @@ def letters(text: str) -> str:
     return re.sub(r"[^a-z0-9]+", "", text.lower())
 
 
-def texts_in(value: Any, depth: int = 0) -> Iterator[str]:
+def texts_in(value: object, depth: int = 0) -> Iterator[str]:
     """Each text of an input. A value follows its key, which may be what marks it as a secret."""
     if isinstance(value, str):
         yield value

@@ -1,0 +1,180 @@
+"""`supersede`: a new note retires an older one, changing only what the spec lists."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from notewright.errors import AmbiguousError, Fault, NotFoundError, ValidationError, nearest
+from notewright.markdown import Note, fold, set_properties, slug, wikilink
+from notewright.model import (
+    Json,
+    JsonObject,
+    Schema,
+    Surface,
+    as_list,
+    as_text,
+    date_keys,
+    fits_match,
+    loosely,
+    match_path,
+    path_fields,
+    property_fields,
+    types_of,
+)
+from notewright.plugin import Feature, PendingWrite, SpecValue, WriteCall, hookimpl
+from notewright_plugins.surfaces.kin import link_from, link_to, stem, surface_paths
+
+_LINK = "{link}"
+
+
+@dataclass(frozen=True)
+class Superseding:
+    """The input `by` names an older note, which takes the properties `set` and swaps `tags`."""
+
+    by: str
+    set: Mapping[str, Json]
+    tags: Mapping[str, str] = field(default_factory=dict)
+
+
+class Supersede(Feature):
+    options_schema: ClassVar[Schema] = {
+        "description": "How a new note retires an older one, even an immutable one.",
+        "type": "object",
+        "additionalProperties": False,
+        "required": ["by", "set"],
+        "properties": {
+            "by": {
+                "type": "string",
+                "description": "The field that names the older note. It is stored as a link.",
+            },
+            "set": {
+                "description": "The fields that change in the older note. "
+                '"{link}" is a link to the new one.',
+                "type": "object",
+                "minProperties": 1,
+                "additionalProperties": {"type": ["string", "number", "boolean"]},
+            },
+            "tags": {
+                "type": "object",
+                "additionalProperties": {"type": "string"},
+                "description": "Tags of the older note, each with its replacement.",
+            },
+        },
+    }
+
+    def check_spec(self, options: SpecValue, surface: Surface) -> JsonObject:
+        by = options["by"].field_name("supersede") if options["by"].value else None
+        naming = surface.field(by or "")
+        if naming and not (naming.is_argument and "string" in types_of(naming.schema)):
+            options["by"].fault(
+                f"{by} must be an input that can hold a note's name (give it type: string)"
+            )
+        checked = {"by": by, "set": _checked_updates(options["set"], surface)}
+        return checked | {"tags": options["tags"].value} if options["tags"].value else checked
+
+    def template_values(self, call: WriteCall, write: PendingWrite, options: Json) -> JsonObject:
+        rule = Superseding(**options)
+        if rule.by not in write.values:
+            return {}
+        link = link_from(call, write, _older_note(call, write.surface, rule, write.values).path)
+        if write.values.get("previous") == link and not write.surface.field("previous"):
+            return {rule.by: link, "previous": None}  # one link to it is enough
+        return {rule.by: link}
+
+    def finish(self, call: WriteCall, write: PendingWrite, options: Json) -> None:
+        rule = Superseding(**options)
+        is_new = call.notes.before.read(write.path) is None
+        if is_new and rule.by in write.values:
+            _retire(call, write, rule)
+
+
+def _checked_updates(updates: SpecValue, surface: Surface) -> JsonObject:
+    checked = {}
+    for key, value in updates.members().items():
+        changed = surface.field(value.field_name("supersede", key) or "")
+        if changed is None:
+            continue
+        if not changed.stored or changed in path_fields(surface):
+            value.fault(f"superseding cannot change {key}: it is unstored, or in the path")
+        elif value.value == _LINK:
+            checked[changed.name] = _LINK
+        elif value.value is not None:
+            checked[changed.name] = value.fitting(changed.schema, key)
+    return checked
+
+
+def _older_note(
+    call: WriteCall, surface: Surface, rule: Superseding, values: Mapping[str, Any]
+) -> Note:
+    """The note that the caller names by link, path, name, number or title."""
+    address = as_text(values[rule.by]).strip()
+    paths = surface_paths(call, surface)
+    notes = (call.notes.note(path) for path in _addressed(call, surface, address, paths))
+    found = [note for note in notes if note and fits_match(surface, note)]
+    if not found:
+        fault = Fault("supersede", f"there is no {surface.name} {address!r} to supersede", rule.by)
+        close = nearest(address, map(stem, paths), 3)
+        raise NotFoundError.of([fault], hint=f"Nearest: {', '.join(close)}" if close else "")
+    current = [note for note in found if not _retirement(surface, rule, note)]
+    if len(current) > 1:
+        faults = [Fault("candidate", f"fits {address!r}", rule.by, note.path) for note in current]
+        raise AmbiguousError.of(faults, hint="Give the note's whole name.")
+    if not current:
+        message = f"is already superseded ({_retirement(surface, rule, found[-1])})"
+        raise ValidationError.one(
+            "superseded",
+            message,
+            field=rule.by,
+            path=found[-1].path,
+            hint="Supersede the one that took its place.",
+        )
+    return current[0]
+
+
+def _addressed(call: WriteCall, surface: Surface, address: str, paths: list[str]) -> list[str]:
+    link = wikilink(address)
+    name = fold(link.target if link else address).removesuffix(".md")
+    if named := [path for path in paths if f"/{fold(path)}".endswith(f"/{name}.md")]:
+        return named
+
+    def fits(value: Any) -> bool:
+        if isinstance(value, int):
+            return name.isdecimal() and name.lstrip("0") == str(value)
+        return not name.isdecimal() and slug(as_text(value)) == slug(name)
+
+    spelled = {path: match_path(surface, call.relative(path)) or {} for path in paths}
+    return [path for path in paths if any(map(fits, spelled[path].values()))]
+
+
+def _retirement(surface: Surface, rule: Superseding, note: Note) -> str:
+    """What says that `note` has been superseded; empty if nothing does."""
+    held = property_fields(surface, note)
+    successors = [name for name, value in rule.set.items() if value == _LINK and name in held]
+    is_marked = all(held.get(name) == value for name, value in rule.set.items())
+    telling = successors or (list(rule.set) if is_marked else [])
+    return ", ".join(f"{name}: {as_text(held[name])}" for name in telling)
+
+
+def _retire(call: WriteCall, write: PendingWrite, rule: Superseding) -> None:
+    surface, link = write.surface, wikilink(write.values[rule.by])
+    old = call.notes.note(call.notes.resolve(link.target, write.path) or "") if link else None
+    if old is None:
+        return
+    keys = {each.name: each.key for each in surface.fields}
+    updates = {
+        keys[name]: link_to(call.notes, write.path) if value == _LINK else value
+        for name, value in rule.set.items()
+    }
+    swaps = {loosely(tag): replacement for tag, replacement in rule.tags.items()}
+    tags = old.properties.get("tags")
+    swapped = [swaps.get(loosely(tag), tag) for tag in as_list(tags)]
+    if swapped != as_list(tags):
+        updates["tags"] = swapped if isinstance(tags, list) else swapped[0]
+    call.plan.put(set_properties(old, updates, date_keys(surface)), "granted")
+
+
+@hookimpl
+def notewright_features() -> Mapping[str, Feature]:
+    return {"supersede": Supersede()}

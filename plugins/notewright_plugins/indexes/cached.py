@@ -1,0 +1,38 @@
+"""A JSON value for each file, made again only when the file changes."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Callable, Sequence
+
+from notewright.model import Json
+from notewright.plugin import Indexer, ReadCall, Reading, require_intact
+
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+def cached_json(
+    call: ReadCall,
+    name: str,
+    version: str,
+    extract: Callable[[str, bytes], Json],
+    paths: Sequence[str],
+    folders: Sequence[str] = ("",),
+) -> Reading[dict[str, Json]]:
+    """What `extract` makes of each of `paths`, in their order."""
+
+    def ask(database: sqlite3.Connection) -> dict[str, Json]:
+        texts = {}
+        for path, text, stored in database.execute("SELECT path, value, checksum FROM files"):
+            require_intact(path, text, stored)
+            texts[path] = text
+        found = [path for path in paths if path in texts]
+        # One large document decodes several times faster than many small ones.
+        values = json.loads(f"[{','.join(map(texts.pop, found))}]")
+        return dict(zip(found, values, strict=True))
+
+    def value(_database: sqlite3.Connection, _row: int, path: str, data: bytes) -> str:
+        return _encode(extract(path, data))
+
+    return call.consult(Indexer(name, version, value), paths, ask, folders)

@@ -1,0 +1,85 @@
+"""Finding a surface's other notes, and linking to a note so that no namesake is opened instead."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+
+from notewright.errors import NotewrightError
+from notewright.markdown import Note, fold
+from notewright.model import (
+    Surface,
+    is_note,
+    match_path,
+)
+from notewright.plugin import Notes, PendingWrite, ReadCall
+
+
+def stem(path: str) -> str:
+    return path.rpartition("/")[2][: -len(".md")]
+
+
+def headline(note: Note) -> str:
+    """The note's first top-level heading, else its name."""
+    return next((h.text for h in note.markdown.headings if h.level == 1), "") or stem(note.path)
+
+
+def readable(view: Notes, path: str | None) -> Note | None:
+    """The note at `path`, for a caller that can pass over one that cannot be read."""
+    with suppress(NotewrightError):
+        return view.note(path) if path and is_note(path) else None
+    return None
+
+
+def link_to(
+    view: Notes, path: str, text: str | None = None, *, beside: str = "", whole: bool = False
+) -> str:
+    """A wikilink that opens `path` from anywhere, also once a note `beside` it has been made."""
+    name = stem(path)
+    whole |= beside not in ("", path) and fold(stem(beside)) == fold(name)
+    target = path.removesuffix(".md") if whole else view.resolver.shortest_target(path)
+    shown = " ".join(re.sub(r"[\[\]|`$<]|%%", " ", text or "").split()) or name
+    return f"[[{target}]]" if shown == target else f"[[{target}|{shown}]]"
+
+
+def _fits(call: ReadCall, surface: Surface, path: str) -> bool:
+    is_template = call.notes.is_template(path)
+    return not is_template and match_path(surface, call.relative(path)) is not None
+
+
+def surface_paths(call: ReadCall, surface: Surface) -> list[str]:
+    """The paths that the surface's templates could have made, sorted."""
+    return [path for path in call.paths_of(surface) if _fits(call, surface, path)]
+
+
+def previous_path(call: ReadCall, surface: Surface, path: str) -> str | None:
+    """The surface's note that sorts before `path`, else its last, else another surface's last."""
+    for each in (surface, *call.pack.surfaces.values()):
+        files = sorted(call.paths_of(each), key=lambda other: each is surface and other < path)
+        for other in reversed(files):
+            if other != path and _fits(call, each, other):
+                return other
+    return None
+
+
+def _is_linked_by_path(call: ReadCall, path: str) -> bool:
+    """Whether the note's listing expects namesakes, which other links to it must then pass too."""
+    return any(
+        listing.get("full_path") and _fits(call, surface, path)
+        for surface in call.pack.surfaces.values()
+        for listing in surface.features.get("listed_in", ())
+    )
+
+
+def previous_link(call: ReadCall, write: PendingWrite) -> dict[str, str]:
+    """`{previous}`, for a template that uses it. A field of that name comes first."""
+    surface = write.surface
+    if "{previous}" not in (surface.body.template or "") or surface.field("previous"):
+        return {}
+    previous = previous_path(call, surface, write.path)
+    return {"previous": link_from(call, write, previous)} if previous else {}
+
+
+def link_from(call: ReadCall, write: PendingWrite, target: str) -> str:
+    """A link for the note that is being written."""
+    return link_to(call.notes, target, beside=write.path, whole=_is_linked_by_path(call, target))

@@ -1,0 +1,68 @@
+"""Running an operation's handler, and holding it to what its spec declares."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from notewright.errors import ConfigError, Fault, NotewrightError
+from notewright.model import Json, Operation, plain_json
+from notewright.plugin import Handler, ReadCall, WriteCall, is_own_code
+from notewright.results import RawNote
+
+_MEND = "Nothing was written. Mend the handler, or its spec."
+
+
+def run_handler(call: WriteCall, handler: Handler | None = None) -> Json:
+    """The result's `data`. `handler` stands in for the one that the catalog names."""
+    operation = call.operation
+    name = operation.handler.name if operation.handler else f"surfaces.{operation.kind}"
+    handler = handler or call.plugins.handler(name, call.pack)
+    if handler.writes and not operation.writes:
+        raise only_reads(operation)
+    data = _run_own(call, name, handler) if is_own_code(name) else handler.run(call, call.given)
+    data = {} if data is None else data
+    faults = operation.output_faults(data)
+    if faults:
+        raise _broken_output(name, faults)
+    return data
+
+
+def only_reads(operation: Operation) -> ConfigError:
+    """The refusal of a change by an operation that is declared not to write."""
+    message = f"{operation.name} has `writes: false`, and its handler would plan a change"
+    return ConfigError(message, hint=_MEND)
+
+
+def as_models(call: ReadCall, data: Json, model: type[Json]) -> Json:
+    """A surface's notes as the class that a Python helper wants."""
+    if isinstance(data, list):
+        return [as_models(call, item, model) for item in data]
+    if not isinstance(data, Mapping):
+        return data
+    try:
+        return model.model_validate(data)
+    except ValueError as error:  # pydantic is stricter than the schema about a few formats
+        call.warn("misfit", f"{data['path']}: {error}")
+        note = call.notes.note(data["path"])
+        properties = note.properties_or_empty if note else {}
+        return RawNote(data["path"], data["version"], properties, data["body"])
+
+
+def _run_own(call: WriteCall, name: str, handler: Handler) -> Json:
+    try:
+        returned = handler.run(call, call.given)
+    except NotewrightError:
+        raise
+    except Exception as error:
+        message = f"the handler {name} failed: {type(error).__name__}: {error}"
+        raise ConfigError(message, hint=_MEND) from error
+    faults: list[Fault] = []
+    data = plain_json({"data": returned}, faults)["data"]
+    if faults:
+        raise _broken_output(name, faults)
+    return data
+
+
+def _broken_output(name: str, faults: list[Fault]) -> ConfigError:
+    message = f"what the handler {name} returned is not the spec's output: {faults[0]}"
+    return ConfigError(message, hint=_MEND, details=faults)

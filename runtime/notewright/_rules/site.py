@@ -1,0 +1,29 @@
+"""What the rules need to know of a vault and its settings."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+from notewright.model import Pack
+
+
+class RuledSite(Protocol):
+    """The engine's site, as far as the rules look at it."""
+
+    state_folder: Path
+
+    @property
+    def governing_packs(self) -> Sequence[Pack]:
+        """The packs whose rules can hold for a path that another pack's operation changes."""
+
+    @property
+    def machine_settings(self) -> Path:
+        """The file in which a person can exempt from a gate."""
+
+    def why_not_writable(self, path: str) -> str | None:
+        """Which setting forbids changing `path`, if one does."""
+
+    def is_exempt(self, gate: str, rule: str, path: str) -> bool:
+        """Whether the machine's settings let this finding by."""

@@ -1,0 +1,159 @@
+"""For front ends: programs such as the command line that put packs before people and agents."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+
+from notewright._engine import staleness
+from notewright._engine.call import Request
+from notewright._engine.engine import PREVIEW
+from notewright._engine.own_code import is_trusted, set_trusted, source_of
+from notewright._engine.provenance import (
+    MANIFEST,
+    recorded_in,
+    records_of_specs,
+    spec_files,
+    without_record,
+)
+from notewright._engine.settings import (
+    GIVEN,
+    PROJECT_FILE,
+    Choice,
+    Project,
+    Restrictions,
+    Settings,
+    user_folder,
+    vault_root,
+)
+from notewright._engine.settings_file import SettingsFile, expand
+from notewright._engine.staleness import generated_packs, stale_packs
+from notewright._engine.transaction import Transaction
+from notewright._engine.vault import Vault
+from notewright._limits import INPUT_BYTES
+from notewright._storage.pins import Controls
+from notewright._system.real_path import real_path
+from notewright.model import Json, Operation, Pack, closed_object
+from notewright.plugin import Backend, Handler, Place, Plugins, ReadCall, WriteCall
+from notewright.results import WriteResult
+
+__all__ = [
+    "GIVEN",
+    "INPUT_BYTES",
+    "MANIFEST",
+    "PROJECT_FILE",
+    "Choice",
+    "Controls",
+    "Host",
+    "Project",
+    "Restrictions",
+    "Settings",
+    "SettingsFile",
+    "expand",
+    "generated_packs",
+    "is_trusted",
+    "real_path",
+    "recorded_in",
+    "records_of_specs",
+    "set_trusted",
+    "source_of",
+    "spec_files",
+    "stale_packs",
+    "user_folder",
+    "vault_root",
+    "without_record",
+]
+
+
+class Host(Vault):
+    """A vault as `settings` give it. Nothing is opened before a call needs it.
+
+    `caller` is who is asking: `human`, `script`, or an MCP client's name. `progress` is told of
+    long work: what is being done, how much is done, and the total.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        *,
+        caller: str = "script",
+        clock: Callable[[], datetime] = datetime.now,
+        progress: Callable[[str, int, int], None] | None = None,
+    ) -> None:
+        super().__init__(settings)
+        self._engine.caller, self._engine.clock, self._engine.progress = caller, clock, progress
+
+    @property
+    def settings(self) -> Settings:
+        """Those that it was made with."""
+        return self._engine.settings
+
+    @property
+    def plugins(self) -> Plugins:
+        """The installed plugins, and the projects' own code."""
+        return self._engine.plugins
+
+    def set_caller(self, caller: str) -> None:
+        """For a server, which learns its client's name only after it has started."""
+        self._engine.caller = caller
+
+    @contextmanager
+    def looking(self, pack: Pack | None = None) -> Iterator[ReadCall]:
+        """A call that only looks at the vault of `pack`, for a command that is no operation."""
+        request = Request(pack or Pack({"pack": "host"}), _operation("look", writes=False))
+        with self._engine.transaction(PREVIEW) as reading:
+            yield reading.call(request)
+
+    def write(
+        self,
+        name: str,
+        steps: Sequence[tuple[Pack, Callable[[WriteCall], Json]]],
+        controls: Controls,
+    ) -> WriteResult[Json]:
+        """Run functions as one preview-first transaction, each as an operation of its pack.
+
+        The history calls them `name`. `data["results"]` has what each returned, as for a batch.
+        """
+        operation = _operation(name, writes=True)
+        requests = [Request(pack, operation, handler=_handler(plan)) for pack, plan in steps]
+
+        def plan_all(transaction: Transaction) -> None:
+            for request in requests:
+                transaction.run(request)
+
+        return self._engine.write(controls.decided(preview_first=True), plan_all, single=False)
+
+    def place(self, pack: Pack | None = None) -> tuple[Place, str]:
+        """The vault of `pack`, and the folder in it where its paths start. Nothing is read."""
+        site, base = self._engine.place(pack)
+        return site.place_for(pack), base
+
+    def is_own_pack(self, name: str) -> bool:
+        """Whether `name` is a project's pack, and not an installed one."""
+        return self._engine.packs.is_own(name)
+
+    def backend(self) -> Backend:
+        """The backend itself, to examine it. What is written through it obeys no rule."""
+        return self._engine.place()[0].backend
+
+    def has_unfinished_write(self) -> bool:
+        """Whether a write is under way, or was cut short. Raises if the journal cannot be used."""
+        site = self._engine.place()[0]
+        return site.journal.unfinished() is not None or site.flag.is_raised()
+
+    def projects(self) -> list[Project]:
+        """Those whose rules hold in the vault."""
+        return staleness.projects_in_force(self._engine.place()[0])
+
+    def close(self) -> None:
+        """Release files, connections and child processes."""
+        self._engine.close()
+
+
+def _handler(plan: Callable[[WriteCall], Json]) -> Handler:
+    return Handler.writing(lambda call, _: plan(call))
+
+
+def _operation(name: str, *, writes: bool) -> Operation:
+    return Operation(name, "handler", "", closed_object({}), writes=writes, preview_first=writes)

@@ -27,8 +27,8 @@ from notewright.markdown._splice import (
     with_newlines,
 )
 from notewright.markdown._yaml_obsidian import parse_frontmatter
-from notewright.markdown._yaml_read import Node, YamlFault, load_yaml, parse_yaml
-from notewright.markdown._yaml_write import Style, entry_lines, flow_entry, inline
+from notewright.markdown._yaml_read import Node, YamlFault, load_yaml
+from notewright.markdown._yaml_write import Style, entry_lines, inline
 
 __all__ = [
     "ILLEGAL_IN_NAME",
@@ -51,7 +51,6 @@ __all__ = [
     "decode",
     "entry_lines",
     "file_name",
-    "flow_entry",
     "fold",
     "heading_key",
     "inline",
@@ -62,7 +61,6 @@ __all__ = [
     "name_fault",
     "next_line",
     "parse_frontmatter",
-    "parse_yaml",
     "property_link",
     "rename_property",
     "same_value",

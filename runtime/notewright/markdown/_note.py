@@ -6,7 +6,6 @@ import hashlib
 import re
 from bisect import bisect_right
 from functools import cached_property
-from typing import Any
 
 from notewright.errors import UnreadableError
 from notewright.markdown._frontmatter import Frontmatter
@@ -63,8 +62,6 @@ class Note:
 
     def __init__(self, path: str, text: str) -> None:
         self.path, self.text = path, text
-        #: What others have worked out from this note, kept for as long as it is.
-        self.readings: dict[object, Any] = {}
         opening = _OPENING.match(text)
         closing = _CLOSING.search(text, opening.end()) if opening else None
         #: Where the YAML between the two `---` lines lies, if the note has them.

@@ -1,5 +1,6 @@
 """What a spec declares, and the paths, templates and values that follow from it. No I/O."""
 
+from notewright.markdown import Json, JsonObject
 from notewright.model._catalog import (
     CATALOG_FILE,
     CATALOG_FORMAT,
@@ -19,10 +20,8 @@ from notewright.model._defaults import stamp, with_defaults
 from notewright.model._documents import parse_document, parse_text
 from notewright.model._flags import RESERVED_FLAGS, flag_of
 from notewright.model._globs import matches_any
-from notewright.model._json import Json, JsonObject
 from notewright.model._lists import list_from_text, tags_from_text
 from notewright.model._moment import (
-    MONTHS,
     format_moment,
     has_tokens,
     missing_unit,
@@ -30,6 +29,7 @@ from notewright.model._moment import (
     parse_moment,
     reads_as_written,
 )
+from notewright.model._moment_tokens import MONTHS
 from notewright.model._path_templates import (
     fixed_folder,
     match_path,

@@ -9,18 +9,22 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from notewright.errors import ConfigError, Fault, NotFoundError, suggestion
-from notewright.model._json import Json
+from notewright.markdown import Json, JsonObject
 from notewright.model._validate import checker
 
+#: The newest layout of a catalog that this version reads, and the one that it writes.
 CATALOG_FORMAT = 1
 CATALOG_FILE = "catalog.json"
-Schema = Mapping[str, Any]
+#: A JSON Schema.
+Schema = Mapping[str, Json]
+
+_DATE_FORMATS = ("date", "date-time")
 
 
-def closed_object(properties: Mapping[str, Any], *required: str) -> dict[str, Any]:
+def closed_object(properties: Mapping[str, Json], *required: str) -> JsonObject:
     """The schema of a map that has these members and no others."""
     listed = {"required": list(required)} if required else {}
     return {
@@ -36,12 +40,15 @@ class Use:
     """A gate, a merge rule or a handler that a spec names, with its options."""
 
     name: str
-    options: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    options: Mapping[str, Json] = dataclasses.field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Field:
-    """`name` is the field in calls, templates and models; `key` is its name in the note."""
+    """One value of a surface's notes.
+
+    `name` is the field in calls, templates and models; `key` is its name in the note.
+    """
 
     name: str
     key: str
@@ -49,27 +56,33 @@ class Field:
     required: bool = False
     stored: bool = True
     merge: Use = dataclasses.field(default_factory=lambda: Use("replace"))
-    default: Any = None
+    default: Json = None
     default_from: Sequence[str] = ()
     computed: Sequence[str] = ()
     stamp: Literal["created", "updated"] | None = None
     sequence: bool = False
-    always: Sequence[Any] = ()
+    always: Sequence[Json] = ()
 
     @property
     def is_argument(self) -> bool:
+        """Whether a caller may give it, as opposed to its being worked out."""
         return not (self.computed or self.stamp or self.sequence or self.schema.get("readOnly"))
 
     @property
     def is_date(self) -> bool:
+        """Whether it holds a date or a date and time, or a list of them."""
         items = self.schema.get("items")
-        formats = (self.schema.get("format"), isinstance(items, dict) and items.get("format"))
-        return "date" in formats or "date-time" in formats
+        if isinstance(items, dict) and items.get("format") in _DATE_FORMATS:
+            return True
+        return self.schema.get("format") in _DATE_FORMATS
 
 
 @dataclass(frozen=True)
 class Body:
-    """`argument` is the input that carries the caller's text; `entry` shapes an append."""
+    """How a surface's notes get their text.
+
+    `argument` is the input that carries the caller's text; `entry` shapes an append.
+    """
 
     argument: str = "body"
     template: str | None = None
@@ -89,7 +102,7 @@ class Surface:
     schema: Schema
     idempotency: str
     suffix: str = "-{n}"
-    match: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    match: Mapping[str, Json] = dataclasses.field(default_factory=dict)
     body: Body = dataclasses.field(default_factory=Body)
     gates: Sequence[Use] = ()
     immutable: bool = False
@@ -167,9 +180,10 @@ class Pack:
     """A generated pack's catalog. Generated helpers load theirs and pass it to `Vault.run`."""
 
     def __init__(
-        self, catalog: Mapping[str, Any], fingerprint: int = 0, folder: Path | None = None
+        self, catalog: Mapping[str, Json], fingerprint: int = 0, folder: Path | None = None
     ) -> None:
         self._catalog = catalog
+        #: Differs between two versions of a pack, within one process.
         self.fingerprint = fingerprint
         #: The real folder that the catalog was read from.
         self.folder = folder
@@ -197,15 +211,17 @@ class Pack:
 
     @cached_property
     def surfaces(self) -> Mapping[str, Surface]:
+        """The pack's kinds of note, by name."""
         return {each["name"]: _surface(each) for each in self._catalog.get("surfaces", ())}
 
     @cached_property
     def operations(self) -> Mapping[str, Operation]:
+        """What a user can call, by name."""
         return {name: each for name, each in self.all_operations.items() if not each.internal}
 
     @cached_property
     def all_operations(self) -> Mapping[str, Operation]:
-        """With the writers that only the pack's own handlers may call."""
+        """The operations, with the writers that only the pack's own handlers may call."""
         return {
             each["name"]: Operation(**_with_uses(each))
             for each in self._catalog.get("operations", ())
@@ -213,14 +229,17 @@ class Pack:
 
     @cached_property
     def vocabularies(self) -> Mapping[str, Vocabulary]:
+        """Where the words of each vocabulary are listed, by the vocabulary's name."""
         found = self._catalog.get("vocabularies", {})
         return {name: Vocabulary(**each) for name, each in found.items()}
 
     @cached_property
     def rules(self) -> Sequence[PathRule]:
+        """The gates that go by path alone."""
         return [PathRule(**_with_uses(each)) for each in self._catalog.get("rules", ())]
 
     def operation(self, name: str) -> Operation:
+        """The operation of this name, with `-` or `_` between its words. Raises `not_found`."""
         found = self.operations.get(name.replace("-", "_"))
         if found is None:
             close = suggestion(name, self.operations)
@@ -240,10 +259,15 @@ def _parsed(data: bytes, folder: Path) -> Pack:
     return Pack(catalog, hash(data.replace(b"\r\n", b"\n")), folder)
 
 
-def _with_uses(entry: Mapping[str, Any]) -> dict[str, Any]:
-    single = {key: Use(**entry[key]) for key in ("merge", "handler") if key in entry}
-    gates = {"gates": [Use(**gate) for gate in entry["gates"]]} if "gates" in entry else {}
-    return {**entry, **single, **gates}
+def _with_uses(entry: Mapping[str, Json]) -> JsonObject:
+    """A copy of `entry`, with a `Use` wherever it names a plugin."""
+    converted = dict(entry)
+    for key in ("merge", "handler"):
+        if key in entry:
+            converted[key] = Use(**entry[key])
+    if "gates" in entry:
+        converted["gates"] = [Use(**gate) for gate in entry["gates"]]
+    return converted
 
 
 def _surface(entry: Mapping[str, Json]) -> Surface:

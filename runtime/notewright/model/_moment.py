@@ -8,7 +8,6 @@ from datetime import date, datetime, timedelta, timezone
 from functools import lru_cache
 
 from notewright.model._moment_tokens import EPOCH, LONG_FORMATS, TOKENS, UNITS, Token
-from notewright.model._moment_tokens import MONTHS as MONTHS
 
 _YEARS = ("year", "iso_year", "week_year")
 _WEEKS = ("iso_week", "week")

@@ -5,34 +5,31 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
 
 import jsonschema_rs
 
 from notewright.errors import Fault, suggestion
+from notewright.markdown import Json, JsonObject, is_tag_name
 from notewright.model._dates import is_date_time
 from notewright.model._tidy import join, types_of
 
 _SHOWN_CHARACTERS = 80
+_LONGEST_MESSAGE = 300
 
 
-def _is_tag(text: str) -> bool:
-    if text.isalpha():  # most are, which spares importing the scanner
-        return True
-    from notewright.markdown._scanner import is_tag_name
-
-    return is_tag_name(text)
+#: The keys and indexes that lead to a value.
+_Steps = list[str | int]
 
 
 def _matches(pattern: str) -> Callable[[str], bool]:
     return lambda text: re.fullmatch(pattern, text) is not None
 
 
-FORMATS: dict[str, Callable[[str], bool]] = {
+_FORMATS: dict[str, Callable[[str], bool]] = {
     "date-time": is_date_time,
     "handle": _matches(r"[^\s/\\@][^\s/\\]*"),
     "link": _matches(r"\[\[(?:(?!\[\[|\]\]).)+\]\]"),
-    "tag": _is_tag,
+    "tag": is_tag_name,
     "time": _matches(r"(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?(?:Z|[-+]\d\d:\d\d)?"),
     # Unlike `uri`, this takes the addresses that a browser shows, in any script.
     "url": _matches(r"[A-Za-z][A-Za-z0-9+.-]*://[^\s/?#]*[^\s]+"),
@@ -52,6 +49,11 @@ _EXPECTED = {
     "time": "a time as HH:MM",
     "url": "a URL such as https://example.com/page",
 }
+_SEVERAL_FORMS = (
+    jsonschema_rs.ValidationErrorKind.AnyOf,
+    jsonschema_rs.ValidationErrorKind.OneOfNotValid,
+    jsonschema_rs.ValidationErrorKind.OneOfMultipleValid,
+)
 _BOUNDS = {
     "minimum": "be at least {}",
     "maximum": "be at most {}",
@@ -65,98 +67,125 @@ _BOUNDS = {
 }
 
 
-def validator(schema: Mapping[str, Any]) -> jsonschema_rs.Validator:
-    """Raises `ValueError` for a schema that is none. It fetches nothing."""
+def validator(schema: Mapping[str, Json]) -> jsonschema_rs.Validator:
+    """A validator that knows our formats and fetches nothing. A bad schema raises `ValueError`."""
     return jsonschema_rs.validator_for(
-        dict(schema), formats=FORMATS, validate_formats=True, offline=True
+        dict(schema), formats=_FORMATS, validate_formats=True, offline=True
     )
 
 
-def checker(schema: Mapping[str, Any], noun: str) -> Callable[[Any], list[Fault]]:
+def checker(schema: Mapping[str, Json], noun: str) -> Callable[[Json], list[Fault]]:
     """Like `schema_faults`, for a schema that will check many values."""
     built = validator(schema)
     return lambda value: [fault for _, fault in _located(built, schema, value, noun)]
 
 
-def schema_faults(schema: Mapping[str, Any], value: Any, noun: str = "argument") -> list[Fault]:
+def schema_faults(schema: Mapping[str, Json], value: Json, noun: str = "argument") -> list[Fault]:
     """Every way in which `value` does not fit, in plain words."""
     return checker(schema, noun)(value)
 
 
 def located_faults(
-    schema: Mapping[str, Any], value: Any, noun: str
-) -> Iterator[tuple[list[str | int], Fault]]:
+    schema: Mapping[str, Json], value: Json, noun: str
+) -> Iterator[tuple[_Steps, Fault]]:
     """Each fault with the keys and indexes that lead to it."""
     return _located(validator(schema), schema, value, noun)
 
 
 def _located(
-    built: jsonschema_rs.Validator, schema: Mapping[str, Any], value: Any, noun: str
-) -> Iterator[tuple[list[str | int], Fault]]:
+    built: jsonschema_rs.Validator, schema: Mapping[str, Json], value: Json, noun: str
+) -> Iterator[tuple[_Steps, Fault]]:
     for error in built.iter_errors(value):
         yield from _explain(error, schema, noun)
 
 
 def _explain(
-    error: Any, schema: Mapping[str, Any], noun: str
-) -> Iterator[tuple[list[str | int], Fault]]:
-    steps, keyword, facts = error.instance_path, error.kind.name, error.kind.as_dict()
-    field, shown = field_name(steps), _shown(error.instance)
-    label = field or "the input"
+    error: jsonschema_rs.ValidationError, schema: Mapping[str, Json], noun: str
+) -> Iterator[tuple[_Steps, Fault]]:
+    """The faults that one of the validator's errors stands for."""
+    steps = error.instance_path
+    keyword = error.kind.name
+    field = _field_name(steps)
+    own_schema = _schema_at(schema, error.schema_path[:-1])
+    unknown_keys = _unknown_keys(error)
+    inner_errors = _errors_of_fitting_form(error)
     if keyword == "required":
-        name = join(field, facts["property"])
+        name = join(field, error.kind.as_dict()["property"])
         yield steps, Fault("required", f"{name} is required", name)
-        return
-    if keyword in ("additionalProperties", "falseSchema"):
-        known = _schema_at(schema, error.schema_path[:-1]).get("properties", {})
-        unknown = facts.get("unexpected") or (
-            error.instance if isinstance(error.instance, dict) else ()
-        )
-        for name in unknown:
-            message = f"unknown {noun} {join(field, name)}{suggestion(name, known)}"
-            yield [*steps, name], Fault("unknown", message, join(field, name))
-        if unknown:
-            return
+    elif unknown_keys:
+        for key in unknown_keys:
+            name = join(field, key)
+            close = suggestion(key, own_schema.get("properties", {}))
+            yield [*steps, key], Fault("unknown", f"unknown {noun} {name}{close}", name)
+    elif inner_errors:
+        for inner in inner_errors:
+            yield from _explain(inner, schema, noun)
+    else:
+        message = _message(error, own_schema, field or "the input")
+        yield steps, Fault(keyword, message, field or None)
+
+
+def _unknown_keys(error: jsonschema_rs.ValidationError) -> list[str]:
+    if error.kind.name not in ("additionalProperties", "falseSchema"):
+        return []
+    unexpected: list[str] = error.kind.as_dict().get("unexpected", [])
+    if not unexpected and isinstance(error.instance, dict):  # the map may have no keys at all
+        return list(error.instance)
+    return unexpected
+
+
+def _errors_of_fitting_form(
+    error: jsonschema_rs.ValidationError,
+) -> list[jsonschema_rs.ValidationError]:
+    """Where only one of several forms has the value's type, its errors, which say more."""
+    if not isinstance(error.kind, _SEVERAL_FORMS):
+        return []
+    fitting = []
+    for form_errors in error.kind.context:
+        type_errors = [each for each in form_errors if each.kind.name == "type"]
+        if all(each.instance_path != error.instance_path for each in type_errors):
+            fitting.append(form_errors)
+    return fitting[0] if len(fitting) == 1 else []
+
+
+def _message(error: jsonschema_rs.ValidationError, schema: Mapping[str, Json], label: str) -> str:
+    """What is wrong with the value called `label`, whose own schema is `schema`."""
+    keyword = error.kind.name
+    facts: JsonObject = error.kind.as_dict()
+    shown = _shown(error.instance)
     if keyword in ("anyOf", "oneOf"):
-        fitting = [
-            branch
-            for branch in error.kind.context
-            if not any(e.kind.name == "type" and e.instance_path == steps for e in branch)
-        ]
-        if len(fitting) == 1 and fitting[0]:  # only one form has this type: its faults say more
-            for each in fitting[0]:
-                yield from _explain(each, schema, noun)
-            return
-        message = f"{label} has none of the forms that it may take"
-    elif keyword == "type":
-        types = types_of(_schema_at(schema, error.schema_path[:-1])) or facts["types"]
+        return f"{label} has none of the forms that it may take"
+    if keyword == "type":
+        types = types_of(schema) or facts["types"]
         wanted = " or ".join(_EXPECTED.get(name, name) for name in types)
-        quotable = "string" in types and isinstance(error.instance, (int, float))
-        message = f"{label} must be {wanted}, not {shown}{' (put it in quotes)' * quotable}"
-    elif keyword == "enum":
+        message = f"{label} must be {wanted}, not {shown}"
+        if "string" in types and isinstance(error.instance, (int, float)):
+            message += " (put it in quotes)"
+        return message
+    if keyword == "enum":
         options = [each if isinstance(each, str) else json.dumps(each) for each in facts["options"]]
         close = suggestion(str(error.instance), options)
         message = f"{label} cannot be {shown}{close}"
         if "one of" not in close:
             message = f"{message[:-1]} one of: {', '.join(options)})"
-    elif keyword == "format":
+        return message
+    if keyword == "format":
         wanted = _EXPECTED.get(facts["format"], f"a valid {facts['format']}")
-        message = f"{label} must be {wanted}, not {shown}"
-    elif keyword in _BOUNDS:
-        message = f"{label} must {_BOUNDS[keyword].format(*facts.values())}, not {shown}"
-    else:
-        message = f"{label}: {error.message[:300]}"
-    yield steps, Fault(keyword, message, field or None)
+        return f"{label} must be {wanted}, not {shown}"
+    if keyword in _BOUNDS:
+        bound = _BOUNDS[keyword].format(*facts.values())
+        return f"{label} must {bound}, not {shown}"
+    return f"{label}: {error.message[:_LONGEST_MESSAGE]}"
 
 
-def field_name(steps: Sequence[str | int]) -> str:
+def _field_name(steps: Sequence[str | int]) -> str:
     name = ""
     for step in steps:
         name = f"{name}[{step}]" if isinstance(step, int) else join(name, step)
     return name
 
 
-def _schema_at(schema: Any, steps: Sequence[str | int]) -> Mapping[str, Any]:
+def _schema_at(schema: Json, steps: Sequence[str | int]) -> Mapping[str, Json]:
     try:
         for step in steps:
             schema = schema[step]
@@ -165,9 +194,9 @@ def _schema_at(schema: Any, steps: Sequence[str | int]) -> Mapping[str, Any]:
     return schema if isinstance(schema, Mapping) else {}
 
 
-def _shown(value: Any) -> str:
+def _shown(value: Json) -> str:
     # Never a cut-off piece: half of a secret would slip past the masking of messages.
     text = json.dumps(value, ensure_ascii=False)
     if len(text) <= _SHOWN_CHARACTERS:
         return text
-    return f"this long {'text' if isinstance(value, str) else 'value'}"
+    return "this long text" if isinstance(value, str) else "this long value"

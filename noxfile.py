@@ -7,7 +7,7 @@ from pathlib import Path
 
 import nox
 
-nox.options.sessions = ["lint", "types", "check-generated", "tests"]
+nox.options.sessions = ["lint", "types", "imports", "check-generated", "tests"]
 nox.options.reuse_venv = "yes"
 nox.options.default_venv_backend = "venv"
 
@@ -115,6 +115,13 @@ def types(session: nox.Session) -> None:
     """Run mypy --strict on the source and the generated code."""
     session.install("-e", ".[dev]")
     session.run("mypy")
+
+
+@nox.session
+def imports(session: nox.Session) -> None:
+    """Check the layers, as pyproject.toml declares them."""
+    session.install("-e", ".", *(tool for tool in _DEV_TOOLS if tool.startswith("import-linter")))
+    session.run("lint-imports", "--no-cache")
 
 
 @nox.session

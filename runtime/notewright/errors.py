@@ -4,9 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from typing import Any, ClassVar, Self
 
+__all__ = [
+    "AmbiguousError",
+    "BackendError",
+    "CollisionError",
+    "ConfigError",
+    "ConflictError",
+    "Fault",
+    "GateError",
+    "LimitError",
+    "NotFoundError",
+    "NotewrightError",
+    "ProtectedError",
+    "SpecError",
+    "UnreadableError",
+    "ValidationError",
+    "nearest",
+    "suggestion",
+]
+
 _FAULTS_IN_MESSAGE = 5
+_NAMES_SUGGESTED = 20
 
 
 @dataclass(frozen=True)
@@ -25,6 +46,7 @@ class Fault:
         return f"{place}: {self.message}" if place else self.message
 
     def to_json(self) -> dict[str, Any]:
+        """Its members, less those that it lacks."""
         return {name: value for name, value in vars(self).items() if value is not None}
 
 
@@ -166,8 +188,7 @@ def reword(error: NotewrightError, change: Callable[[str], str]) -> None:
 
 
 def nearest(word: str, known: Iterable[str], count: int = 1) -> list[str]:
-    from difflib import get_close_matches
-
+    """The `count` known words that are most like `word`, if any are like it."""
     return get_close_matches(word[:200], sorted(known), n=count, cutoff=0.6)
 
 
@@ -176,4 +197,6 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     names = sorted(known)
     if close := nearest(word, names):
         return f" (did you mean {close[0]}?)"
-    return f" (one of: {', '.join(names[:20])}{', ...' * (len(names) > 20)})" if names else ""
+    if len(names) > _NAMES_SUGGESTED:
+        names = [*names[:_NAMES_SUGGESTED], "..."]
+    return f" (one of: {', '.join(names)})" if names else ""

@@ -91,7 +91,7 @@ def test_awkward_specs_give_code_that_passes_its_tests(make_project):
 
 
 BREAKAGES = {
-    "suffix": "write.free_path = lambda call, path, suffix: path",
+    "suffix": "from notewright._storage.view import View\nView.free_path = lambda _, p, __: p",
     "append": "bodies.appended = lambda surface, note, values: note",
     "merge": "write._updated_body = lambda call, surface, note, *_: note.with_body('x')",
     "union": "merge_rules.Union.merge = merge_rules.Replace.merge",

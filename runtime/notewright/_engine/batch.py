@@ -56,16 +56,13 @@ def resolve_steps(
 def refusal(errors: Mapping[int, NotewrightError]) -> NotewrightError:
     """The first error, with those later faults that cannot be its consequence."""
     first = errors[min(errors)]
-    faults = [
-        replace(
-            fault,
-            message=f"operation {index + 1}: {fault.message}",
-            field=fault.field and f"operations[{index}].{fault.field}",
-        )
-        for index, error in errors.items()
-        for fault in error.details or [Fault(error.code, error.message)]
-        if error is first or (error.code == first.code and _is_in_the_input(fault))
-    ]
+    faults = []
+    for index, error in errors.items():
+        for fault in error.details or [Fault(error.code, error.message)]:
+            if error is first or (error.code == first.code and _is_in_the_input(fault)):
+                field = fault.field and f"operations[{index}].{fault.field}"
+                message = f"operation {index + 1}: {fault.message}"
+                faults.append(replace(fault, message=message, field=field))
     return type(first).of(faults, hint=first.hint)
 
 

@@ -8,14 +8,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from platformdirs import PlatformDirs
 
 from notewright._engine.settings_file import SettingsFile, expand, read_settings_file
 from notewright._system.real_path import real_path
 from notewright.errors import ConfigError
-from notewright.model import Pack
+from notewright.model import Json, JsonObject, Pack
 from notewright.model._globs import matches_any
 
 PROJECT_FILE = "notewright.toml"
@@ -37,6 +37,7 @@ class Project:
 
     @classmethod
     def at(cls, folder: Path, source: str) -> Project:
+        """Raises `config` if there is none. `source` says what named the folder."""
         path = (folder if folder.name == PROJECT_FILE else folder / PROJECT_FILE).absolute()
         if not path.is_file():
             raise ConfigError(
@@ -66,18 +67,22 @@ class Project:
 
     @property
     def folder(self) -> Path:
+        """Where its `notewright.toml` is, and its own code."""
         return self.file.path.parent
 
     @property
     def spec(self) -> Path:
+        """The folder of its packs' specs."""
         return self.file.folder(self.file.values.get("spec", "spec"))
 
     @property
     def package(self) -> str:
+        """The name of the Python package that holds its generated packs."""
         return str(self.file.values.get("package", "notewright_packs"))
 
     @property
     def output(self) -> Path:
+        """The folder that `generate` writes to."""
         return self.file.folder(self.file.values.get("output", "generated"))
 
 
@@ -101,42 +106,26 @@ class Settings:
         backend: str | None = None,
         project: str | os.PathLike[str] | None = None,
     ) -> Settings:
-        machine_path = user_folder("config") / "config.toml"
-        machine = SettingsFile(machine_path, {})
-        if machine_path.exists():
-            machine = read_settings_file(machine_path, machine=True)
-        named = _first(project, "NOTEWRIGHT_PROJECT")
-        chosen = [Project.at(expand(named.value), named.source)] if named else []
-        here = Path.cwd()
-        nearest = next((f for f in (here, *here.parents) if (f / PROJECT_FILE).is_file()), None)
-        if nearest:
-            chosen.append(Project.at(nearest, "the working folder"))
-        files = [*(each.file for each in chosen), machine]
-        vaults = (
-            Choice(str(file.folder(file.values["vault"])), str(file.path))
-            for file in files
-            if "vault" in file.values
+        """What is not given comes from the variables, the projects' files and the machine's."""
+        machine = _machine_file()
+        projects = _chosen_projects(project)
+        files = [*(each.file for each in projects), machine]
+        chosen_vault = (
+            _first(vault, "NOTEWRIGHT_VAULT")
+            or _from_files(files, "vault")
+            or _first(None, "OBSIDIAN_VAULT_PATH", "MZ_VAULT_PATH")
         )
-        backends = (
-            Choice(file.values["backend"], str(file.path))
-            for file in files
-            if "backend" in file.values
-        )
+        chosen_backend = _first(backend, "NOTEWRIGHT_BACKEND") or _from_files(files, "backend")
         return cls(
-            vault=_absolute(
-                _first(vault, "NOTEWRIGHT_VAULT")
-                or next(vaults, None)
-                or _first(None, "OBSIDIAN_VAULT_PATH", "MZ_VAULT_PATH")
-            ),
-            backend=_first(backend, "NOTEWRIGHT_BACKEND")
-            or next(backends, Choice("file", "default")),
-            project=chosen[0] if chosen else None,
+            vault=_absolute(chosen_vault),
+            backend=chosen_backend or Choice("file", "default"),
+            project=projects[0] if projects else None,
             files=files,
             machine=machine,
         )
 
     @classmethod
-    def isolated(cls, vault: Path, state: Path, backend: str = "file", **machine: Any) -> Settings:
+    def isolated(cls, vault: Path, state: Path, backend: str = "file", **machine: Json) -> Settings:
         """Settings that ignore this machine's files and variables, for samples and tests."""
         file = SettingsFile(vault / "config.toml", machine)
         return cls(
@@ -165,20 +154,22 @@ class Settings:
                 projects.append(Project.at(self.machine.folder(folder), source))
         return projects
 
-    def backend_options(self, name: str) -> Mapping[str, Any]:
-        options: Mapping[str, Any] = self.machine.values.get("backends", {}).get(name, {})
+    def backend_options(self, name: str) -> Mapping[str, Json]:
+        """Only the machine's file can give them."""
+        options: Mapping[str, Json] = self.machine.values.get("backends", {}).get(name, {})
         return options
 
-    def defaults(self, pack: str, operation: str) -> dict[str, Any]:
-        saved: dict[str, Any] = {}
+    def defaults(self, pack: str, operation: str) -> JsonObject:
+        """The saved inputs of an operation."""
+        saved: JsonObject = {}
         for file in reversed(self.files):
             by_operation = file.values.get("defaults", {}).get(pack, {})
-            saved |= by_operation.get(operation.replace("_", "-")) or by_operation.get(
-                operation, {}
-            )
+            as_command = by_operation.get(operation.replace("_", "-"))
+            saved |= as_command or by_operation.get(operation, {})
         return saved
 
     def is_exempt(self, gate: str, rule: str, path: str) -> bool:
+        """Whether the machine's file lifts this rule of a gate for `path`."""
         return any(
             each["gate"] == gate
             and each.get("rule", rule) == rule
@@ -193,6 +184,7 @@ class Settings:
 
     @property
     def state_folder(self) -> Path:
+        """Where journals and indexes are kept."""
         moved = self.state or os.environ.get("NOTEWRIGHT_STATE_DIR")
         return expand(moved).absolute() if moved else user_folder("state")
 
@@ -204,9 +196,11 @@ class Restrictions:
     files: Sequence[SettingsFile]
 
     def why_read_only(self) -> str | None:
+        """Why nothing may be written, if that is so."""
         return next((f"{file.path} sets read_only" for file in self._with("read_only")), None)
 
     def why_not_writable(self, path: str) -> str | None:
+        """Why `path` may not be written, if that is so."""
         for file in self.files:
             if "writable" in file.values and not matches_any(path, file.values["writable"]):
                 return f"{file.path} allows writing only to {file.values['writable']}"
@@ -214,6 +208,7 @@ class Restrictions:
 
     @property
     def require_token(self) -> bool:
+        """Whether a preview-first write needs the token of its preview."""
         return any(self._with("require_token"))
 
     def _with(self, switch: str) -> Iterable[SettingsFile]:
@@ -224,6 +219,30 @@ def vault_root(folder: Path) -> Path:
     """The nearest folder with `.obsidian/` at or above `folder`, else `folder`."""
     marked = (each for each in (folder, *folder.parents) if os.path.isdir(each / ".obsidian"))
     return next(marked, folder)
+
+
+def _machine_file() -> SettingsFile:
+    path = user_folder("config") / "config.toml"
+    return read_settings_file(path, machine=True) if path.exists() else SettingsFile(path, {})
+
+
+def _chosen_projects(given: str | os.PathLike[str] | None) -> list[Project]:
+    """The one that was named, then the one around the working folder."""
+    named = _first(given, "NOTEWRIGHT_PROJECT")
+    projects = [Project.at(expand(named.value), named.source)] if named else []
+    here = Path.cwd()
+    for folder in (here, *here.parents):
+        if (folder / PROJECT_FILE).is_file():
+            return [*projects, Project.at(folder, "the working folder")]
+    return projects
+
+
+def _from_files(files: Sequence[SettingsFile], key: Literal["vault", "backend"]) -> Choice | None:
+    for file in files:
+        if key in file.values:
+            value = file.folder(file.values[key]) if key == "vault" else file.values[key]
+            return Choice(str(value), str(file.path))
+    return None
 
 
 def _first(given: str | os.PathLike[str] | None, *variables: str) -> Choice | None:

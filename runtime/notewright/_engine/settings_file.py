@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from notewright.errors import ConfigError, Fault, UnreadableError
 from notewright.markdown._note import decode
+from notewright.model import Json, JsonObject, plain_json, schema_faults, tidy
 from notewright.model._catalog import closed_object
 
 _TEXT = {"type": "string", "minLength": 1}
@@ -49,8 +50,10 @@ _MACHINE = closed_object(_SHARED | _MACHINE_ONLY)
 
 @dataclass(frozen=True)
 class SettingsFile:
+    """The checked values of a `notewright.toml`, or of the machine's `config.toml`."""
+
     path: Path
-    values: Mapping[str, Any]
+    values: Mapping[str, Json]
 
     def folder(self, text: str) -> Path:
         """A path that this file gives, which starts at the file's own folder."""
@@ -58,6 +61,7 @@ class SettingsFile:
 
 
 def expand(text: str) -> Path:
+    """A path as a person typed it, with `~` for the home folder."""
     try:
         return Path(text).expanduser()
     except RuntimeError:  # `~name` of no known user is just a name
@@ -65,20 +69,8 @@ def expand(text: str) -> Path:
 
 
 def read_settings_file(path: Path, *, machine: bool) -> SettingsFile:
-    import tomllib
-
-    from notewright.model._tidy import plain_json, tidy
-    from notewright.model._validate import schema_faults
-
-    try:
-        text = decode(path.read_bytes(), str(path)).removeprefix("\ufeff")
-        values = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
-    except UnreadableError as error:
-        raise ConfigError(error.message, hint=error.hint, details=error.details) from None
-    except (OSError, tomllib.TOMLDecodeError, RecursionError) as error:
-        hint = "Write a Windows path in single quotes: 'C:\\Users\\me\\Notes'."
-        is_escape = "scape" in str(error) or "hex value" in str(error)
-        raise ConfigError(f"{path}: {error}", hint=hint if is_escape else "") from None
+    """Raises `config`, with every fault of the file."""
+    values = _read_toml(path)
     misplaced = [key for key in values if key in (_PROJECT_ONLY if machine else _MACHINE_ONLY)]
     home = "a project's notewright.toml" if machine else "the machine's notewright/config.toml"
     faults = [Fault("misplaced", f"{key} can only be set in {home}", key) for key in misplaced]
@@ -87,5 +79,18 @@ def read_settings_file(path: Path, *, machine: bool) -> SettingsFile:
     kept = tidy(kept, schema, faults)
     faults += schema_faults(schema, kept, noun="setting")
     if faults:
-        raise ConfigError.of([Fault(f.code, f.message, f.field, str(path)) for f in faults])
+        raise ConfigError.of([replace(fault, path=str(path)) for fault in faults])
     return SettingsFile(path, kept)
+
+
+def _read_toml(path: Path) -> JsonObject:
+    try:
+        text = decode(path.read_bytes(), str(path)).removeprefix("\ufeff")
+        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+    except UnreadableError as error:
+        raise ConfigError(error.message, hint=error.hint, details=error.details) from None
+    except (OSError, tomllib.TOMLDecodeError, RecursionError) as error:
+        hint = "Write a Windows path in single quotes: 'C:\\Users\\me\\Notes'."
+        # tomllib's errors have only their words to tell them apart.
+        is_escape = "scape" in str(error) or "hex value" in str(error)
+        raise ConfigError(f"{path}: {error}", hint=hint if is_escape else "") from None

@@ -9,11 +9,11 @@ import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from notewright._storage import packing
 from notewright._storage.journal_file import JournalFile
 from notewright._storage.plan import Change
+from notewright.model import JsonObject
 
 _RETENTION = {"keep": 1000, "days": 90, "megabytes": 256}
 _WEIGH_EVERY = 32
@@ -30,7 +30,7 @@ class Record:
     folders: Sequence[str] = ()
     undoes: str | None = None
     request_id: str | None = None
-    reply: Any = None
+    reply: JsonObject | None = None
     #: Of the files that it removes, so that they come back as private as they were.
     modes: Mapping[str, int] = field(default_factory=dict)
 
@@ -114,7 +114,7 @@ class Journal:
         """A finished entry."""
         return self._record("id = ? AND done", entry_id)
 
-    def reply_to(self, request_id: str) -> Any:
+    def reply_to(self, request_id: str) -> JsonObject | None:
         """What the finished write with this id answered, if there was one."""
         record = self._record("request_id = ? AND done", request_id)
         return record.reply if record else None
@@ -126,7 +126,7 @@ class Journal:
         with self._file.reading() as database:
             return _undone_by(database, entry_id)
 
-    def history(self, limit: int) -> list[dict[str, Any]]:
+    def history(self, limit: int) -> list[JsonObject]:
         """Finished transactions that changed something, newest first."""
         if not self._file.exists():
             return []

@@ -21,9 +21,9 @@ _GROUP_PREFIX = "notewright."
 _LATER_PACKS = "later_packs"
 
 
-def entry_points(group: Group) -> Mapping[str, str]:
-    """The modules that installed packages name under `notewright.<group>`, by name."""
-    return {name: offers[0].value for name, offers in _offers(group).items()}
+def entry_points(kind: Group) -> Mapping[str, str]:
+    """The modules that installed packages name under `notewright.<kind>`, by name."""
+    return {name: offers[0].value for name, offers in _offers(kind).items()}
 
 
 def targets_of(group: Group, name: str) -> list[str]:

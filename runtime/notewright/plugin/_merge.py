@@ -5,7 +5,9 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
+
+from notewright.model import Json, Schema
 
 
 @dataclass(frozen=True)
@@ -16,23 +18,25 @@ class Merge:
     """
 
     field: str
-    old: Any
-    new: Any
-    default: Any
-    stored: Mapping[str, Any]
-    given: Mapping[str, Any]
-    options: Mapping[str, Any]
+    old: Json
+    new: Json
+    default: Json
+    stored: Mapping[str, Json]
+    given: Mapping[str, Json]
+    options: Mapping[str, Json]
     warn: Callable[[str], None]
 
 
 class MergeRule(ABC):
+    """Decides what a field of an existing note holds after a second write."""
+
     #: JSON Schema of the options that a spec may give. `format: field` marks a field's name.
-    options_schema: ClassVar[Mapping[str, Any]] = {"type": "object", "additionalProperties": False}
+    options_schema: ClassVar[Schema] = {"type": "object", "additionalProperties": False}
     #: The JSON types of the fields that it suits; empty for all.
     types: ClassVar[tuple[str, ...]] = ()
     #: Whether a blank value means "keep what the note has", and so will do for a required field.
     accepts_blank: ClassVar[bool] = False
 
     @abstractmethod
-    def merge(self, merge: Merge) -> Any:
+    def merge(self, merge: Merge) -> Json:
         """The value to store, or None to leave the property as it is."""

@@ -77,6 +77,13 @@ class Plugins:
         self._found: dict[tuple[str, str, ModuleType | None], object] = {}
         self._loading = threading.RLock()
 
+    def find(self, kind: Group, name: str) -> Json:
+        """An installed plugin by its entry point group. The methods for each kind are typed."""
+        for each in (_BACKEND, _GATE, _MERGE_RULE, _FEATURE, _MASK, _COMMAND, _HANDLER):
+            if each.group == kind:
+                return self._installed(cast("_Kind[object]", each), name)
+        raise ConfigError(f"{kind} are no kind of plugin that can be loaded")
+
     def backend(self, name: str) -> _hooks.BackendMaker:
         """What makes the backend of this name. Only installed ones can be chosen."""
         return self._installed(_BACKEND, name)

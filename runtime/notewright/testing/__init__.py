@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from notewright.testing._checks import CHECKS, Scratch
 
@@ -15,7 +15,7 @@ __all__ = ["CHECKS", "BackendContract", "Scratch", "Trial"]
 _MODULES = {"BackendContract": "_contract", "Trial": "_trial"}
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     # Imported late, because `doctor --self-test` runs the checks where pytest may be missing.
     if name not in _MODULES:
         raise AttributeError(name)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pytest
 
 if TYPE_CHECKING:
+    from notewright.model import Json
     from notewright.testing._trial import Trial
 
 pytest.register_assert_rewrite("notewright.testing._trial", "notewright.testing._contract")
@@ -29,7 +30,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 @pytest.fixture
-def notewright_backend(request: pytest.FixtureRequest) -> tuple[str, Mapping[str, Any]]:
+def notewright_backend(request: pytest.FixtureRequest) -> tuple[str, Mapping[str, Json]]:
     """The backend's name and options. Override it to run conformance tests on several.
 
     The machine's own options are never used: they may point at a real vault.
@@ -39,7 +40,7 @@ def notewright_backend(request: pytest.FixtureRequest) -> tuple[str, Mapping[str
 
 
 @pytest.fixture
-def trial(tmp_path: Path, notewright_backend: tuple[str, Mapping[str, Any]]) -> Iterator[Trial]:
+def trial(tmp_path: Path, notewright_backend: tuple[str, Mapping[str, Json]]) -> Iterator[Trial]:
     """A new, empty vault with a fixed clock."""
     from notewright.testing._trial import Trial
 

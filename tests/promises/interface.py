@@ -19,6 +19,10 @@ from notewright_plugins.cli.session import Session
 from notewright_plugins.server.toolbox import Toolbox
 
 PINNED = Path(__file__).with_name("interface.txt")
+MODULES = ["notewright"] + [
+    f"notewright.{name}"
+    for name in ("errors", "host", "markdown", "model", "plugin", "results", "testing")
+]
 
 
 def _parameters(function):
@@ -45,12 +49,10 @@ def _members(name, cls):
 
 def _python():
     packs = sorted(entry_points("packs").values())
-    for module in map(
-        importlib.import_module, ["notewright", "notewright.plugin", "notewright.testing", *packs]
-    ):
+    for module in map(importlib.import_module, [*MODULES, *packs]):
         for short in module.__all__:
             name, value = f"python {module.__name__}.{short}", getattr(module, short)
-            is_made_by_users = short in ("Entry", "Finding", "Stat")
+            is_made_by_users = short in ("Entry", "Finding", "Indexer", "Stat")
             yield name, _parameters(value) if inspect.isfunction(value) or is_made_by_users else []
             if inspect.isclass(value):
                 yield from _members(name, value)
@@ -77,7 +79,7 @@ def current():
     )
     errors = notewright.NotewrightError.__subclasses__()
     found |= {f"error {error.code} {error.__name__}": [] for error in errors}
-    for kind in ("backends", "gates", "merge_rules"):
+    for kind in ("backends", "features", "gates", "merge_rules"):
         found |= {f"{kind} {name}": [] for name in entry_points(kind)}
     return found
 

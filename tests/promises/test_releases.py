@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from notewright import Vault
+from notewright import ConflictError, Vault
 from support import snapshot, text_of
 
 RELEASES = sorted(Path(__file__).parent.glob("release_*"))
@@ -61,6 +61,7 @@ def test_its_catalog_runs_and_its_specs_generate(release, cli):
     assert cli("shelf", "write-film", "--title", "Tea: A Film", *where).out.startswith("unchanged")
     assert cli("generate", *where).status == 0
     assert cli("lint", *where).status == 0
+    test_its_helpers_and_its_tests_run(release)
 
 
 def test_its_journal_answers_a_retry_and_is_undone(release, cli):
@@ -75,3 +76,23 @@ def test_its_journal_answers_a_retry_and_is_undone(release, cli):
         assert cli("undo", entry["id"], *vault).json["executed"]
 
     assert snapshot(release / "vault") == snapshot(release / "before")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows locks a file")
+def test_its_writers_and_ours_exclude_each_other(root, monkeypatch):
+    import fcntl
+
+    monkeypatch.setattr("notewright._limits.LOCK_SECONDS", 0.05)
+    vault, theirs = Vault.open(root), os.open(root, os.O_RDONLY)
+
+    def lock_as_released():
+        fcntl.flock(theirs, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+    with vault.transaction():
+        vault.run("research", "write_insight", {"title": "Ours"})
+        with pytest.raises(BlockingIOError):
+            lock_as_released()
+    lock_as_released()
+    with pytest.raises(ConflictError, match="another writer"):
+        vault.run("research", "write_insight", {"title": "Kept out"})
+    os.close(theirs)

@@ -6,7 +6,7 @@ import stat
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
-from typing import Any
+from itertools import chain
 
 from notewright.errors import (
     CollisionError,
@@ -17,11 +17,12 @@ from notewright.errors import (
     ValidationError,
 )
 from notewright.host import Controls, Host
-from notewright.model import Json, Pack, fixed_folder, is_note
+from notewright.model import Json, JsonObject, Pack, Surface, fixed_folder, is_note
 from notewright.plugin import Notes, WriteCall
 from notewright.results import WriteResult
 from notewright_generator.evolve.convert import Converter
 from notewright_generator.evolve.mentions import find_mentions
+from notewright_generator.faults import faults_at, listed
 from notewright_generator.spec.migrations import Migration
 
 #: Moves each note to its new path, and rewrites the links to it.
@@ -41,16 +42,19 @@ class _Attempt:
 
     def refuse(self, faults: Sequence[Fault]) -> bool:
         """Leave out the notes that are to blame for `faults`. False if there are none."""
-        sources = {new: old for old, new in self.planned.items()} | {p: p for p in self.planned}
+        sources = {new: old for old, new in self.planned.items()}
+        sources |= {old: old for old in self.planned}
         blamed = [(sources[fault.path], fault) for fault in faults if fault.path in sources]
         if not blamed:  # a link that was rewritten, or a folder that was to be made
-            blamed = [(path, fault) for fault in faults for path in self._moved_for(fault.path)]
+            for fault in faults:
+                blamed += ((path, fault) for path in self._moved_for(fault.path))
         for path, fault in blamed:
             message = fault.message if fault.path == path else str(fault)
             self.refused.setdefault(path, []).append(Fault(fault.code, message, path=path))
         return bool(blamed)
 
     def _moved_for(self, path: str | None) -> set[str]:
+        """The notes whose moves would make the folder `path`, or change a link in that note."""
         if path is None or self.vault is None:
             return set()
         note = self.vault.note(path) if self.vault.kind_of(path) == "file" else None
@@ -81,40 +85,40 @@ def migrate(
         except (CollisionError, GateError, ProtectedError, ValidationError) as error:
             if not (begun and begun[-1].refuse(error.details)):
                 raise
-    data = {
-        key: [item for step in result.data["results"] for item in step["data"][key]]
-        for key in ("migrated", "left_alone", "mentions")
-    }
+    data: JsonObject = {"migrated": [], "left_alone": [], "mentions": []}
+    for step in result.data["results"]:
+        for key in data:
+            data[key] += step["data"][key]
     return replace(result, data=data)
 
 
 def _plan_pack(call: WriteCall, attempt: _Attempt, move_notes: MoveNotes) -> Json:
-    attempt.planned, attempt.vault = {}, call.notes.before
+    attempt.planned = {}
+    attempt.vault = call.notes.before
     converters = [
         Converter(call.pack.surfaces[name], migration, call.template_values)
         for name, migration in attempt.migrations.items()
     ]
     planner = _Planner(call, converters)
-    left = [fault for faults in attempt.refused.values() for fault in faults]
+    left = list(chain.from_iterable(attempt.refused.values()))
     for path in _notes(call):
+        if path in attempt.refused:
+            continue
         try:
-            if path not in attempt.refused and (destination := planner.plan_note(path)):
+            if destination := planner.plan_note(path):
                 attempt.planned[path] = destination
         except NotewrightError as error:
-            faults = error.details or [Fault(error.code, error.message)]
-            left += (replace(fault, path=path) for fault in faults)
+            left += faults_at(path, error)
     planner.release_paths()
-    if moves := {old: new for old, new in attempt.planned.items() if old != new}:
+    moves = {old: new for old, new in attempt.planned.items() if old != new}
+    if moves:
         move_notes(call, moves)
-    left.sort(key=lambda fault: fault.path or "")
     return {
         "migrated": [
             {"pack": call.pack.name, "surface": name, "notes": count}
             for name, count in planner.counts.items()
         ],
-        "left_alone": [
-            replace(fault, message=call.plugins.mask(fault.message)).to_json() for fault in left
-        ],
+        "left_alone": listed(left, call.plugins),
         "mentions": _mentions(call, converters),
     }
 
@@ -130,7 +134,8 @@ def _notes(call: WriteCall) -> Iterator[str]:
 
 class _Planner:
     def __init__(self, call: WriteCall, converters: Sequence[Converter]) -> None:
-        self._call, self._converters = call, converters
+        self._call = call
+        self._converters = converters
         # Until the notes move, an empty file in the plan holds each path that one will take.
         self._reserved: list[str] = []
         self.counts = {converter.surface.name: 0 for converter in converters}
@@ -139,23 +144,28 @@ class _Planner:
         """Plan all of a note's edits, or raise and plan none. If it changes: its path to be."""
         relative = self._call.relative(path)
         reaching = [each for each in self._converters if each.reaches(relative)]
-        note = original = self._call.notes.note(path) if reaching else None
-        if note is None or original is None:
+        original = self._call.notes.note(path) if reaching else None
+        if original is None:
             return None
-        changers, targets = [], {}
+        note = original
+        changers: list[Surface] = []
+        targets: dict[str, Surface] = {}
         for converter in reaching:
-            if converted := converter.convert(note, relative):
-                if converted.target:
-                    targets[converted.target] = converter
-                if converted.target or converted.note.text != note.text:
-                    changers.append(converter.surface)
-                note = converted.note
+            converted = converter.convert(note, relative)
+            if converted is None:
+                continue
+            if converted.target:
+                targets[converted.target] = converter.surface
+            if converted.target or converted.note.text != note.text:
+                changers.append(converter.surface)
+            note = converted.note
         if len(targets) > 1:
             raise CollisionError(f"its surfaces would move it to {' and to '.join(targets)}")
-        if note.text != original.text and self._is_read_only(path):
+        is_edited = note.text != original.text
+        if is_edited and self._is_read_only(path):
             raise ProtectedError("is a read-only file")
         destination = self._reserve(path, *targets.popitem()) if targets else path
-        if note.text != original.text:
+        if is_edited:
             is_granted = any(surface.immutable for surface in changers)
             self._call.plan.put(note, "granted" if is_granted else "edit")
         elif destination == path:
@@ -176,8 +186,8 @@ class _Planner:
         except OSError:
             return False
 
-    def _reserve(self, path: str, target: str, converter: Converter) -> str:
-        call, surface = self._call, converter.surface
+    def _reserve(self, path: str, target: str, surface: Surface) -> str:
+        call = self._call
         located = call.locate(target)
         if located == path:
             return path
@@ -192,14 +202,18 @@ class _Planner:
         return located
 
 
-def _mentions(call: WriteCall, converters: Sequence[Converter]) -> list[dict[str, Any]]:
-    keys = {old for each in converters for old in each.migration.renames}
-    folders = {
-        folder
-        for each in converters
-        for folder in map(fixed_folder, each.migration.old_paths)
-        if folder and not any(path.startswith(f"{folder}/") for path in each.surface.paths)
-    }
-    return [
-        asdict(each) for each in find_mentions(call.notes.before, sorted(keys), sorted(folders))
-    ]
+def _mentions(call: WriteCall, converters: Sequence[Converter]) -> list[JsonObject]:
+    keys: set[str] = set()
+    folders: set[str] = set()
+    for converter in converters:
+        keys.update(converter.migration.renames)
+        folders.update(_folders_left(converter))
+    mentions = find_mentions(call.notes.before, sorted(keys), sorted(folders))
+    return [asdict(mention) for mention in mentions]
+
+
+def _folders_left(converter: Converter) -> Iterator[str]:
+    """Those in which a surface's notes used to lie, and no longer do."""
+    for folder in map(fixed_folder, converter.migration.old_paths):
+        if folder and not any(path.startswith(f"{folder}/") for path in converter.surface.paths):
+            yield folder

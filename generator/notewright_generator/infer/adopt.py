@@ -6,20 +6,19 @@ import os
 import re
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from notewright.errors import Fault, NotFoundError
 from notewright.host import Host, Project
-from notewright.model import Pack, Surface, claims
+from notewright.model import JsonObject, Pack, claims
 from notewright.plugin import Governor
 from notewright.results import Notice, ReadResult
+from notewright_generator.faults import listed
 from notewright_generator.infer.drafts import Draft, Drafter
-from notewright_generator.infer.kinds import can_be_named
+from notewright_generator.infer.kinds import by_folder, can_be_named
 from notewright_generator.infer.schema_files import SCHEMA_FOLDER, read_schema_files
 from notewright_generator.infer.spec_text import pack_text, surface_text
-from notewright_generator.infer.survey import Survey, folder_of, survey_vault
+from notewright_generator.infer.survey import Survey, survey_vault
 from notewright_generator.render.catalog import catalog_of
 from notewright_generator.spec.load import shown_path
 from notewright_generator.spec.packs import load_packs
@@ -29,7 +28,11 @@ _DECLARES = re.compile(r"^(?:surface|base): *[\"']?(\w+)", re.MULTILINE)
 
 def adopt(
     host: Host, project: Project, pack: str, folders: Sequence[str], by: str | None
-) -> ReadResult[dict[str, Any]]:
+) -> ReadResult[JsonObject]:
+    """Write specs into the project's pack `pack`, for the notes under `folders` or for all.
+
+    `by` is the property that tells kinds apart, `folder`, or None to find out.
+    """
     with host.looking() as call:
         base = call.base
         survey = survey_vault(call.notes.stored, folders or [base], call.report_progress)
@@ -53,23 +56,21 @@ def adopt(
         "pack": pack,
         "folder": shown_path(folder),
         "notes": len(survey.notes),
-        "surfaces": [
-            {
-                "name": draft.name,
-                "notes": len(draft.kind.notes),
-                "paths": draft.paths,
-                "spec": shown_path(kept.get(draft.name, folder / f"{draft.name}.yaml")),
-                "written": draft.name not in kept,
-            }
-            for draft in drafts
-        ],
-        "misfits": [
-            replace(fault, message=host.plugins.mask(fault.message)).to_json()
-            for fault in sorted([*survey.unreadable, *misfits], key=lambda f: f.path or "")
-        ],
+        "surfaces": [_summary(draft, folder, kept) for draft in drafts],
+        "misfits": listed([*survey.unreadable, *misfits], host.plugins),
         "unclaimed": unclaimed,
     }
     return ReadResult(data, tuple(_warnings(base, unclaimed, survey)))
+
+
+def _summary(draft: Draft, folder: Path, kept: Mapping[str, Path]) -> JsonObject:
+    return {
+        "name": draft.name,
+        "notes": len(draft.kind.notes),
+        "paths": draft.paths,
+        "spec": shown_path(kept.get(draft.name, folder / f"{draft.name}.yaml")),
+        "written": draft.name not in kept,
+    }
 
 
 def _loaded(host: Host, name: str, texts: Mapping[str, str]) -> Pack:
@@ -100,12 +101,13 @@ def _fit(survey: Survey, pack: Pack, drafts: Sequence[Draft]) -> tuple[list[Faul
     faults: dict[Fault, None] = {}
     claimed: set[str] = set()
     for draft in drafts:
-        surface: Surface = pack.surfaces[draft.name]
+        surface = pack.surfaces[draft.name]
         for note in draft.kind.notes:
             if claims(surface, note.path, note):
                 claimed.add(note.path)
                 faults |= dict.fromkeys(governor.faults(survey.view, surface, note))
-    return list(faults), [note.path for note in survey.notes if note.path not in claimed]
+    unclaimed = [note.path for note in survey.notes if note.path not in claimed]
+    return list(faults), unclaimed
 
 
 def _warnings(base: str, unclaimed: Sequence[str], survey: Survey) -> Iterator[Notice]:
@@ -113,6 +115,8 @@ def _warnings(base: str, unclaimed: Sequence[str], survey: Survey) -> Iterator[N
         yield Notice(
             "vault", f"the paths start at the vault's root: use that as the vault, not {base}"
         )
-    for folder in sorted({folder_of(note) for note in survey.notes} if unclaimed else ()):
+    if not unclaimed:
+        return
+    for folder in sorted(by_folder(survey.notes)):
         if not can_be_named(folder):
             yield Notice("name", f"{folder} was passed over: its name is not legal on every system")

@@ -20,6 +20,7 @@ from notewright.model import (
 )
 from notewright_generator.infer.fields import FieldDraft
 from notewright_generator.infer.kinds import Kind, by_folder, grouped, top_folder
+from notewright_generator.spec.scope import literal
 
 _DAY = "YYYY-MM-DD"
 _NAME_LAYOUTS = (_DAY, "GGGG-[W]WW", "YYYY-MM", "YYYY-[Q]Q", "YYYY_MM_DD", "YYYY.MM.DD")
@@ -37,11 +38,6 @@ _Parts = Sequence[tuple[Note, str]]
 _Test = Callable[[Note, str], bool]
 # A field's value in a note.
 _Reader = Callable[[Note], object]
-
-
-def literal(text: str) -> str:
-    """`text` as a template that has no placeholder."""
-    return re.sub("[{}]", r"\g<0>\g<0>", text)
 
 
 class Layout:

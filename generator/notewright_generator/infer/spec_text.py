@@ -9,8 +9,8 @@ from ruamel.yaml.comments import CommentedMap
 from notewright.model import JsonObject, slots_of
 from notewright_generator.infer.drafts import Draft
 from notewright_generator.infer.fields import FieldDraft
-from notewright_generator.infer.layout import literal
 from notewright_generator.infer.survey import Template
+from notewright_generator.spec.scope import literal
 from notewright_generator.spec.shape import SPEC_FORMAT
 from notewright_generator.spec.yaml_writer import (
     add_comment,

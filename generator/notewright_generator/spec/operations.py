@@ -10,21 +10,11 @@ from notewright_generator.spec.scope import Scope, check_inside_vault
 
 
 def resolve_operation(document: At, scope: Scope) -> Operation:
-    declared = {
-        name: Declared(at, at.members()) for name, at in document["input"].members().items()
-    }
-    declare(scope, declared, RESERVED_ARGUMENTS)
-    for name, each in declared.items():
-        for keyword in each.keywords.keys() & set(STORAGE_KEYWORDS):
-            each[keyword].fault(
-                f"{keyword} belongs to a surface's field, not to the input {name}", on_key=True
-            )
+    """The catalog's entry for the operation that `document` declares."""
+    _declare_inputs(document["input"], scope)
     writes = document["writes"].value is not False
-    for key in ("preview_first", "gates", "grants") if not writes else ():
-        if document[key].value:
-            document[key].fault(
-                f"{key} means nothing for an operation that only reads (remove it)", on_key=True
-            )
+    if not writes:
+        _check_only_reads(document)
     for at in document["grants"]:
         check_inside_vault(at, "grants", hidden=True)
     required = [scope.field(at, "required") or "" for at in document["required"]]
@@ -44,3 +34,19 @@ def resolve_operation(document: At, scope: Scope) -> Operation:
         terminal=scope.plugin_name(document["terminal"], "presenter"),
         guidance=document["guidance"].listed(),
     )
+
+
+def _declare_inputs(inputs: At, scope: Scope) -> None:
+    declared = {name: Declared(at, at.members()) for name, at in inputs.members().items()}
+    declare(scope, declared, RESERVED_ARGUMENTS)
+    for name, each in declared.items():
+        for keyword in each.keywords.keys() & STORAGE_KEYWORDS:
+            message = f"{keyword} belongs to a surface's field, not to the input {name}"
+            each[keyword].fault(message, on_key=True)
+
+
+def _check_only_reads(document: At) -> None:
+    for key in ("preview_first", "gates", "grants"):
+        if document[key].value:
+            message = f"{key} means nothing for an operation that only reads (remove it)"
+            document[key].fault(message, on_key=True)

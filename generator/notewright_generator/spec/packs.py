@@ -6,12 +6,13 @@ import keyword
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
-from typing import Any
 
 from notewright.errors import ConfigError, Fault, SpecError
+from notewright.host import spec_files
 from notewright.markdown import fold
-from notewright.model import Operation, PathRule, Surface, Vocabulary
+from notewright.model import Json, JsonObject, Operation, PathRule, Surface, Vocabulary
 from notewright.plugin import Plugins
 from notewright_generator.spec.examples import Case, resolve_case, resolve_input
 from notewright_generator.spec.inherit import Flat, flatten
@@ -32,75 +33,84 @@ class PackSpec:
     """A pack, flat and checked. `settings` are those of pack.yaml, as the catalog holds them."""
 
     name: str
-    settings: dict[str, Any]
+    settings: JsonObject
     surfaces: list[Surface] = field(default_factory=list)
     operations: dict[str, Operation] = field(default_factory=dict)
     sample_vault: Case = field(default_factory=lambda: Case(""))
-    samples: dict[str, Mapping[str, Any]] = field(default_factory=dict)
+    samples: dict[str, Mapping[str, Json]] = field(default_factory=dict)
     examples: list[Case] = field(default_factory=list)
     migrations: dict[str, Migration] = field(default_factory=dict)
 
     @property
     def public_operations(self) -> list[Operation]:
+        """Without the writers that only the pack's own handlers may call."""
         return [operation for operation in self.operations.values() if not operation.internal]
 
 
 def load_packs(folder: Path, plugins: Plugins, own_code: OwnCode = _NO_PROJECT) -> list[PackSpec]:
+    """The packs in `folder`. Raises `spec` with every fault of every file."""
     if not folder.is_dir():
         raise ConfigError(
             f"there is no spec folder {shown_path(folder)}", hint="`notewright init` makes one."
         )
     faults: list[Fault] = []
-    for stray in _spec_files(folder):
+    for stray in spec_files(folder, depth=""):
         message = f"a spec belongs in a pack's folder (move it to {folder.name}/<pack>/)"
         faults.append(Fault("spec", message, path=shown_path(stray), line=1, column=1))
-    packs = [
-        _load_pack(each, plugins, own_code, faults)
-        for each in sorted(folder.iterdir())
-        if each.is_dir() and not each.name.startswith(".") and _spec_files(each, "**/")
-    ]
+    packs = []
+    for pack_folder in sorted(folder.iterdir()):
+        is_visible = pack_folder.is_dir() and not pack_folder.name.startswith(".")
+        if is_visible and spec_files(pack_folder):
+            packs.append(_load_pack(pack_folder, plugins, own_code, faults))
     if faults:
-        raise SpecError.of(sorted(set(faults), key=lambda f: (f.path, f.line, f.column, f.message)))
+        in_order = attrgetter("path", "line", "column", "message")
+        raise SpecError.of(sorted(set(faults), key=in_order))
     return packs
 
 
-def _spec_files(folder: Path, depth: str = "") -> list[Path]:
-    found = (p for p in folder.glob(f"{depth}*") if p.suffix.lower() in (".yaml", ".yml"))
-    return sorted((path for path in found if not path.name.startswith(".")), key=Path.as_posix)
-
-
 def _load_pack(folder: Path, plugins: Plugins, own_code: OwnCode, faults: list[Fault]) -> PackSpec:
-    files = _spec_files(folder, "**/")
-    header = At(None, SpecFile(shown_path(files[0]), "", None, faults))
-    documents: dict[str, list[At]] = {"surface": [], "base": [], "operation": []}
-    for path in files:
-        document = load_file(path, faults)
-        kind = None if document is None else kind_of(document, path.stem)
-        if document is None or kind is None:
-            continue
-        if (
-            kind == "pack"
-            and isinstance(found := document["format"].value, int)
-            and found > SPEC_FORMAT
-        ):
-            document["format"].fault(
-                f"format {found} is newer than this notewright's {SPEC_FORMAT} (upgrade it)"
-            )
-            return PackSpec(folder.name, {})
-        check_shape(document, kind, plugins)
-        if kind == "pack":
-            header = document
-        else:
-            documents[kind].append(document)
+    documents = _load_documents(spec_files(folder), plugins, faults)
+    if documents is None:
+        return PackSpec(folder.name, {})
+    header = documents["pack"][-1]
     pack = PackSpec(folder.name, _settings(header, folder.name, Scope(plugins, own_code)))
     new_scope = partial(Scope, plugins, own_code, pack.settings["vocabularies"])
     parents = _by_name([*documents["base"], *documents["surface"]])
     flats = [flatten(document, parents) for document in documents["surface"]]
     for document in documents["base"]:
-        flatten(document, parents)
+        flatten(document, parents)  # for its faults alone
     _resolve_all(pack, [flat for flat in flats if flat.is_whole], documents["operation"], new_scope)
     pack.sample_vault = resolve_case(header["sample_vault"], "", None, pack.operations)
     return pack
+
+
+def _load_documents(
+    files: Sequence[Path], plugins: Plugins, faults: list[Fault]
+) -> dict[str, list[At]] | None:
+    """A pack's files by kind, with their shapes checked. None, reported, for a newer format."""
+    # Without a pack.yaml, the pack's own faults are shown at its first file.
+    no_header = At(None, SpecFile(shown_path(files[0]), "", None, faults))
+    documents: dict[str, list[At]] = {"surface": [], "base": [], "operation": []}
+    documents["pack"] = [no_header]
+    for path in files:
+        document = load_file(path, faults)
+        if document is None:
+            continue
+        kind = kind_of(document, path.stem)
+        if kind is None:
+            continue
+        if kind == "pack" and not _check_format(document["format"]):
+            return None
+        check_shape(document, kind, plugins)
+        documents[kind].append(document)
+    return documents
+
+
+def _check_format(at: At) -> bool:
+    is_newer = isinstance(at.value, int) and at.value > SPEC_FORMAT
+    if is_newer:
+        at.fault(f"format {at.value} is newer than this notewright's {SPEC_FORMAT} (upgrade it)")
+    return not is_newer
 
 
 def _by_name(documents: Sequence[At]) -> dict[str, At]:
@@ -125,17 +135,20 @@ def _resolve_all(
         pack.surfaces.append(surface)
         if flat.lists["migrations"]:
             pack.migrations[surface.name] = resolve_migration(flat, surface, scope)
-        pack.samples[surface.name] = resolve_input(flat.maps["sample"], operations[0])
+        write = operations[0]
+        pack.samples[surface.name] = resolve_input(flat.maps["sample"], write)
+        named_at = flat["write"] if flat["write"].value else flat["surface"]
         for operation in operations:
-            _add_operation(pack, operation, flat["write" if flat["write"].value else "surface"])
-        owners.append((flat.document, operations[0].name))
+            _add_operation(pack, operation, named_at)
+        owners.append((flat.document, write.name))
     for document in handled:
         operation = resolve_operation(document, new_scope())
         _add_operation(pack, operation, document["operation"])
         owners.append((document, operation.name))
-    for document, own in owners:
+    for document, own in owners:  # last, since an example may call any operation
+        subject = document["surface"].value or own
         for number, at in enumerate(document["examples"], 1):
-            name = f"{document['surface'].value or own} example {at['name'].value or number}"
+            name = f"{subject} example {at['name'].value or number}"
             pack.examples.append(resolve_case(at, name, own, pack.operations))
 
 
@@ -157,24 +170,16 @@ def _add_operation(pack: PackSpec, operation: Operation, at: At) -> None:
         at.fault(f"the operation {name} is also declared by {other or 'another file'} (rename one)")
 
 
-def _settings(header: At, name: str, scope: Scope) -> dict[str, Any]:
-    if not PACK_NAME.fullmatch(name) or keyword.iskeyword(name):
-        better = "".join(char for char in fold(name) if char.isascii() and char.isalnum())
-        better = better if better != name and PACK_NAME.fullmatch(better) else f"my{better}"
-        header["pack"].fault(
-            f'a pack\'s name is lower-case letters and digits, not "{name}" '
-            f"(rename its folder to {better})"
-        )
-    elif header["pack"].value not in (None, name):
-        header["pack"].fault(
-            f'the pack is called "{header["pack"].value}", and its folder {name} (use one name)'
-        )
+def _settings(header: At, name: str, scope: Scope) -> JsonObject:
+    _check_name(header["pack"], name)
     for key in ("marker", "protected"):
         for at in header[key]:
             check_inside_vault(at, key, hidden=True)
     return {
         "description": " ".join((header["description"].value or f"The {name} pack.").split()),
-        **{key: header[key].listed() for key in ("guidance", "marker", "protected")},
+        "guidance": header["guidance"].listed(),
+        "marker": header["marker"].listed(),
+        "protected": header["protected"].listed(),
         "locate": scope.plugin_name(header["locate"], "vault finder"),
         "marker_check": scope.plugin_name(header["marker_check"], "marker check"),
         "protected_by": scope.plugin_name(header["protected_by"], "protection"),
@@ -185,6 +190,23 @@ def _settings(header: At, name: str, scope: Scope) -> dict[str, Any]:
             PathRule(at["paths"].listed(), scope.gates(at["gates"])) for at in header["rules"]
         ],
     }
+
+
+def _check_name(at: At, folder_name: str) -> None:
+    if not PACK_NAME.fullmatch(folder_name) or keyword.iskeyword(folder_name):
+        at.fault(
+            f'a pack\'s name is lower-case letters and digits, not "{folder_name}" '
+            f"(rename its folder to {_better_name(folder_name)})"
+        )
+    elif at.value not in (None, folder_name):
+        at.fault(f'the pack is called "{at.value}", and its folder {folder_name} (use one name)')
+
+
+def _better_name(name: str) -> str:
+    plain = "".join(char for char in fold(name) if char.isascii() and char.isalnum())
+    if plain != name and PACK_NAME.fullmatch(plain):
+        return plain
+    return f"my{plain}"
 
 
 def _vocabulary(at: At) -> Vocabulary:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
 from notewright.errors import ConfigError, suggestion
 from notewright.model import (
     FILTERS,
     FILTERS_WITH_NUMBER,
+    Schema,
     Slot,
     TemplateFault,
     Use,
@@ -36,12 +37,15 @@ Kind = Literal[
     "presenter",
 ]
 
-_CONTEXT: dict[str, Mapping[str, Any]] = {
+_CONTEXT: dict[str, Schema] = {
     "today": {"type": "string", "format": "date"},
     "now": {"type": "string", "format": "date-time"},
     "caller": {"type": "string"},
     "folder": {"type": "string"},
 }
+_DATED_SLOT = re.compile(r"\{[^{}:]*:[^{}]*\}")
+_ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:")
+_PRIVATE_FOLDERS = (".obsidian", ".git", ".notewright")
 
 
 class Scope:
@@ -51,20 +55,21 @@ class Scope:
         self, plugins: Plugins, own_code: OwnCode, vocabularies: Iterable[str] = ()
     ) -> None:
         self.own_code = own_code
-        self.plugins, self.vocabularies = plugins, list(vocabularies)
+        self.plugins = plugins
+        self.vocabularies = list(vocabularies)
         self.names: dict[str, str] = {}
-        self.schemas: dict[str, Mapping[str, Any]] = {}
+        self.schemas: dict[str, Schema] = {}
 
     def argument(self, name: str) -> str | None:
+        """The argument name of a field, given that or the field's own name."""
         return self.names.get(name) or (name if name in self.schemas else None)
 
     def field(self, at: At, user: str) -> str | None:
         """The argument name of the field that `at` names, or None, reported."""
         found = self.argument(at.value)
         if found is None:
-            at.fault(
-                f"{user} names {at.value}, which is not a field{suggestion(at.value, self.names)}"
-            )
+            close = suggestion(at.value, self.names)
+            at.fault(f"{user} names {at.value}, which is not a field{close}")
         return found
 
     def template(self, at: At, user: str, extra: Iterable[str] = ()) -> str:
@@ -74,14 +79,16 @@ class Scope:
         except TemplateFault as fault:
             at.fault(f"{user} has {fault}")
             return ""
-        return "".join(
-            re.sub("[{}]", r"\g<0>\g<0>", part)
-            if isinstance(part, str)
-            else str(self._slot(at, user, part, extra))
-            for part in parts
-        )
+        pieces = []
+        for part in parts:
+            if isinstance(part, str):
+                pieces.append(literal(part))
+            else:
+                pieces.append(str(self._slot(at, user, part, extra)))
+        return "".join(pieces)
 
     def templates(self, at: At, user: str, extra: Iterable[str] = ()) -> list[str]:
+        """As `template`, for one or for a list of them."""
         return [self.template(each, user, extra) for each in at]
 
     def loaded(self, name: str, load: Callable[[str], _Plugin]) -> _Plugin | None:
@@ -101,7 +108,8 @@ class Scope:
         problem = self.problem_of(name, kind, may_write=may_write)
         if problem:
             at.fault(problem, needle=name)
-        return None if problem else name
+            return None
+        return name
 
     def problem_of(self, name: str, kind: Kind, *, may_write: bool = True) -> str | None:
         """Why `name` cannot be used as a plugin of this kind, if it cannot."""
@@ -145,48 +153,63 @@ class Scope:
 
     def gates(self, named: Iterable[At]) -> list[Use]:
         """A gate that is named again takes the later options."""
-        uses = filter(None, (self.use(at, "gate") for at in named))
-        return list({use.name: use for use in uses}.values())
+        by_name = {}
+        for at in named:
+            if use := self.use(at, "gate"):
+                by_name[use.name] = use
+        return list(by_name.values())
 
     def _slot(self, at: At, user: str, slot: Slot, extra: Iterable[str]) -> Slot:
         dotted = ".".join((slot.name, *slot.members))
-        name, members = (dotted, ()) if dotted in self.names else (slot.name, slot.members)
+        if dotted in self.names:  # a field may have a dot in its name
+            slot = Slot(dotted, (), slot.layout, slot.filters)
+        name = slot.name
         argument = name if name in extra else self.argument(name)
         schema = self.schemas.get(argument or "") or _CONTEXT.get(name, {})
         if argument is None and name not in _CONTEXT:
             close = suggestion(name, [*self.names, *extra])
             at.fault(f"{user} uses {{{name}}}, which is not a field{close}", needle=f"{{{name}")
-        elif slot.layout and not members:
-            is_date = schema.get("format") in ("date", "date-time") and has_tokens(slot.layout)
-            is_number = schema.get("type") == "integer" and not slot.layout.strip("0")
-            if "%" in slot.layout or not (is_date or is_number):
-                advice = "a date takes one such as YYYY-MM-DD, and an integer one such as 0000"
-                at.fault(f'"{slot.layout}" is no format for {name} ({advice})', needle=slot.layout)
-        for each in slot.filters:
-            filter_name, colon, number = each.partition(":")
-            if filter_name not in FILTERS:
-                close = suggestion(filter_name, FILTERS)
-                if filter_name in ("date", "strftime") or "%" in each or "YY" in each:
-                    close = f" (a date's format follows a colon: {{{name}:YYYY-MM-DD}})"
-                at.fault(f'unknown filter "{filter_name}"{close}', needle=each)
-            elif colon and not (
-                filter_name in FILTERS_WITH_NUMBER and number.isascii() and number.isdigit()
-            ):
-                at.fault(f"only {' and '.join(FILTERS_WITH_NUMBER)} take a number", needle=each)
-        return Slot(argument or name, members, slot.layout, slot.filters)
+        elif slot.layout and not slot.members:
+            _check_layout(at, slot, schema)
+        for spelled in slot.filters:
+            _check_filter(at, spelled, name)
+        return Slot(argument or name, slot.members, slot.layout, slot.filters)
+
+
+def literal(text: str) -> str:
+    """`text` as a template that has no placeholder."""
+    return text.replace("{", "{{").replace("}", "}}")
+
+
+def _check_layout(at: At, slot: Slot, schema: Schema) -> None:
+    is_date = schema.get("format") in ("date", "date-time") and has_tokens(slot.layout)
+    is_number = schema.get("type") == "integer" and not slot.layout.strip("0")
+    if "%" in slot.layout or not (is_date or is_number):
+        advice = "a date takes one such as YYYY-MM-DD, and an integer one such as 0000"
+        at.fault(f'"{slot.layout}" is no format for {slot.name} ({advice})', needle=slot.layout)
+
+
+def _check_filter(at: At, spelled: str, field: str) -> None:
+    name, colon, number = spelled.partition(":")
+    if name not in FILTERS:
+        advice = suggestion(name, FILTERS)
+        if name in ("date", "strftime") or "%" in spelled or "YY" in spelled:
+            advice = f" (a date's format follows a colon: {{{field}:YYYY-MM-DD}})"
+        at.fault(f'unknown filter "{name}"{advice}', needle=spelled)
+    elif colon and not (name in FILTERS_WITH_NUMBER and number.isascii() and number.isdigit()):
+        at.fault(f"only {' and '.join(FILTERS_WITH_NUMBER)} take a number", needle=spelled)
 
 
 def check_inside_vault(at: At, user: str, *, hidden: bool = False) -> None:
     """A path or a glob of a spec must stay in the vault whatever its placeholders hold."""
     # In a date's format a backslash is an escape.
-    text = re.sub(r"\{[^{}:]*:[^{}]*\}", lambda slot: slot[0].replace("\\", ""), at.value)
+    text = _DATED_SLOT.sub(lambda slot: slot[0].replace("\\", ""), at.value)
     names = text.removesuffix("/").split("/")
-    if re.match(r"[/\\~]|[A-Za-z]:", text) or ".." in re.split(r"[/\\]", text):
+    is_private = any(name.lower() in _PRIVATE_FOLDERS for name in names)
+    is_hidden = any(name.startswith(".") for name in names)
+    if _ABSOLUTE.match(text) or ".." in re.split(r"[/\\]", text):
         at.fault(f"{user} could leave the vault (start it at the vault's root, with no ..)")
     elif "\\" in text or "" in names or "." in names:
         at.fault(f"{user} has an empty name or a backslash (separate folders with one /)")
-    elif any(
-        n.lower() in (".obsidian", ".git", ".notewright") or (n[0] == "." and not hidden)
-        for n in names
-    ):
+    elif is_private or (is_hidden and not hidden):
         at.fault(f"{user} is in a hidden folder, where Obsidian sees no notes (drop the dot)")

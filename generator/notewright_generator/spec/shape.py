@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from contextlib import suppress
 from copy import deepcopy
 from functools import cache
 from pathlib import Path
-from typing import Any
 
-from notewright.errors import ConfigError, nearest
-from notewright.model import Schema, located_faults
+from notewright.errors import ConfigError, Fault, nearest
+from notewright.model import Json, JsonObject, Schema, located_faults
 from notewright.plugin import Plugins, entry_points
 from notewright_generator.spec.load import At
-from notewright_generator.spec.yaml_reader import read_yaml
+from notewright_generator.spec.yaml_reader import Step, read_yaml
 
 SPEC_FORMAT = 1
-KINDS = ("surface", "base", "operation", "pack")
+# Each starts a spec of its kind. pack.yaml is known by its name.
+_KINDS = ("surface", "base", "operation")
 # What Obsidian, Python and other schema languages call a type.
 _MEANT_TYPES = {
     **dict.fromkeys(("text", "str"), "string"),
@@ -30,14 +30,14 @@ _MEANT_TYPES = {
 }
 
 
-def _schema_file(name: str) -> dict[str, Any]:
+def _schema_file(name: str) -> JsonObject:
     source = Path(__file__).with_name(name).read_text("utf-8")
-    schema: dict[str, Any] = read_yaml(source).value
+    schema: JsonObject = read_yaml(source).value
     return schema
 
 
 @cache
-def _language() -> dict[str, Any]:
+def _language() -> JsonObject:
     schema = _schema_file("spec.schema.yaml")
     parts = schema["$defs"]
     parts["surface"]["properties"]["migrations"] = _schema_file("migrations.schema.yaml")
@@ -53,7 +53,7 @@ def surface_keys() -> Collection[str]:
     return keys
 
 
-def language_schema(plugins: Plugins) -> dict[str, Any]:
+def language_schema(plugins: Plugins) -> JsonObject:
     """For editors. It has the built-in features alone, so that it is the same on every machine."""
     schema = deepcopy(_language())
     for name, module in sorted(entry_points("features").items()):
@@ -74,7 +74,7 @@ def _feature_schemas(document: At, plugins: Plugins) -> dict[str, Schema]:
 
 
 @cache
-def _schema_of(kind: str) -> dict[str, Any]:
+def _schema_of(kind: str) -> JsonObject:
     parts = _language()["$defs"]
     return {**parts["surface" if kind == "base" else kind], "$defs": parts}
 
@@ -82,24 +82,29 @@ def _schema_of(kind: str) -> dict[str, Any]:
 def kind_of(document: At, file_name: str) -> str | None:
     """Which kind of spec this is. None, reported, if it does not say."""
     keys = document.members()
-    if file_name == "pack" and not keys.keys() & set(KINDS[:3]) and (keys or not document.value):
-        return "pack"
-    named = [kind for kind in KINDS[:3] if kind in keys]
+    named = [kind for kind in _KINDS if kind in keys]
     if len(named) == 1:
         return named[0]
-    close = [(key, hit) for key in keys for hit in nearest(key, KINDS[:3])]
     if named:
         document[named[1]].fault(f"a file declares one thing, not a {named[0]} and a {named[1]}")
-    elif close:
-        document[close[0][0]].fault(
-            f"unknown key {close[0][0]} (did you mean {close[0][1]}?)", on_key=True
-        )
-    else:
-        document.fault("a spec starts with `surface: NAME`, `base: NAME` or `operation: NAME`")
+        return None
+    is_map_or_empty = keys or not document.value
+    if file_name == "pack" and is_map_or_empty:
+        return "pack"
+    _report_no_kind(document)
     return None
 
 
+def _report_no_kind(document: At) -> None:
+    for key, at in document.members().items():
+        if close := nearest(key, _KINDS):
+            at.fault(f"unknown key {key} (did you mean {close[0]}?)", on_key=True)
+            return
+    document.fault("a spec starts with `surface: NAME`, `base: NAME` or `operation: NAME`")
+
+
 def check_shape(document: At, kind: str, plugins: Plugins) -> None:
+    """Report, and blank, whatever a spec of this `kind` cannot have."""
     if document.value is None:
         return
     schema = _schema_of(kind)
@@ -109,35 +114,17 @@ def check_shape(document: At, kind: str, plugins: Plugins) -> None:
     check_against(document, schema, "key")
 
 
-def check_against(at: At, schema: Mapping[str, Any], noun: str) -> bool:
+def check_against(at: At, schema: Schema, noun: str) -> bool:
     """Report what does not fit, and blank it so that later checks can go on with the rest."""
     found = list(located_faults(schema, at.value, noun))
     for steps, fault in found:
         place = at
         for step in steps:
             place = place[step]
-        message = fault.message
-        if steps == ["idempotency"] and fault.code == "enum":
-            policies = ", ".join(schema["properties"]["idempotency"]["enum"])
-            close = "".join(
-                f"; did you mean {each}?"
-                for each in nearest(str(place.value), policies.split(", "))
-            )
-            message = f'unknown idempotency policy "{place.value}" (one of: {policies}{close})'
-        elif fault.code == "unknown" and steps[-1] == "$ref":
-            message = "$ref is not supported (share fields with `extends`, or with a YAML anchor)"
-        elif fault.code == "type" and isinstance(place.value, dict) and "must be text" in message:
+        message = _advised(fault, steps, place.value, schema)
+        is_map = fault.code == "type" and isinstance(place.value, dict)
+        if is_map and _takes_text(steps, schema):
             message += " (put quotes around a template that starts with {)"
-        elif fault.code == "type" and steps[-2:-1] == ["fields"] and isinstance(place.value, str):
-            message += f" (did you mean {{type: {_MEANT_TYPES.get(place.value, place.value)}}}?)"
-        elif fault.code == "enum" and steps[-1:] == ["type"] and str(place.value) in _MEANT_TYPES:
-            meant = _MEANT_TYPES[place.value]
-            message = f'there is no type "{place.value}" (did you mean {{type: {meant}}}?)'
-        elif steps[-1:] == ["required"] and len(steps) > 2 and isinstance(place.value, bool):
-            message = f"required is a list of names, beside `{steps[-3]}`"
-            message += (
-                f" (write required: [{steps[-2]}] there)" if place.value else " (remove this)"
-            )
         place.fault(message, on_key=fault.code in ("unknown", "required"))
     for steps, fault in found:
         if steps and fault.code != "required":
@@ -145,7 +132,41 @@ def check_against(at: At, schema: Mapping[str, Any], noun: str) -> bool:
     return not found
 
 
-def _blank(value: Any, steps: list[str | int], *, remove: bool) -> None:
+def _advised(fault: Fault, steps: list[Step], value: Json, schema: Schema) -> str:
+    """The message of a fault in `value`, with what was probably meant where that is known."""
+    key = steps[-1] if steps else None
+    is_field = steps[-2:-1] == ["fields"]
+    if fault.code == "enum" and steps == ["idempotency"]:
+        return _unknown_policy(value, schema["properties"]["idempotency"]["enum"])
+    if fault.code == "unknown" and key == "$ref":
+        return "$ref is not supported (share fields with `extends`, or with a YAML anchor)"
+    if fault.code == "type" and is_field and isinstance(value, str):
+        return f"{fault.message} (did you mean {{type: {_MEANT_TYPES.get(value, value)}}}?)"
+    if fault.code == "enum" and key == "type" and str(value) in _MEANT_TYPES:
+        return f'there is no type "{value}" (did you mean {{type: {_MEANT_TYPES[value]}}}?)'
+    if key == "required" and len(steps) > 2 and isinstance(value, bool):
+        *_, parent, name, _ = steps
+        advice = f"write required: [{name}] there" if value else "remove this"
+        return f"required is a list of names, beside `{parent}` ({advice})"
+    return fault.message
+
+
+def _takes_text(steps: list[Step], schema: Schema) -> bool:
+    """Whether text would be of the right type at `steps`."""
+    trial: Json = "text"
+    for step in reversed(steps):
+        trial = [trial] if isinstance(step, int) else {step: trial}
+    faults = located_faults(schema, trial, "key")
+    return not any(fault.code == "type" and len(at) == len(steps) for at, fault in faults)
+
+
+def _unknown_policy(value: Json, policies: list[str]) -> str:
+    advice = [f"one of: {', '.join(policies)}"]
+    advice += (f"did you mean {policy}?" for policy in nearest(str(value), policies))
+    return f'unknown idempotency policy "{value}" ({"; ".join(advice)})'
+
+
+def _blank(value: Json, steps: list[Step], *, remove: bool) -> None:
     try:
         for step in steps[:-1]:
             value = value[step]

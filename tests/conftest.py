@@ -11,6 +11,8 @@ from notewright import Vault
 from notewright_plugins.cli.main import run
 from support import IS_WINE, Run, write_files
 
+pytest_plugins = ["own_project"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

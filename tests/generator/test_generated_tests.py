@@ -219,8 +219,7 @@ def notewright_gates():
 def notewright_merge_rules():
     return {"{shortest}": Shortest()}
 """
-GARDEN_FILES = {
-    "garden.py": GARDEN,
+GARDEN_PACKAGE = {
     "garden-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: garden\nVersion: 1\n",
     "garden-1.dist-info/entry_points.txt": """\
 [notewright.gates]
@@ -229,6 +228,9 @@ GARDEN_FILES = {
 [notewright.merge_rules]
 {shortest} = garden
 """,
+}
+GARDEN_FILES = {
+    "garden.py": GARDEN,
     "spec/shelf/pack.yaml": 'rules: [{paths: ["beds/**"], gates: ["{nothing}"]}]\n',
     "spec/shelf/bed.yaml": """\
 surface: bed
@@ -250,7 +252,8 @@ IN_THE_PROJECT = {
 
 def garden_project(make_project, names):
     project = make_project({}, check=False)
-    for path, text in GARDEN_FILES.items():
+    files = GARDEN_FILES | GARDEN_PACKAGE if names is IN_A_PACKAGE else GARDEN_FILES
+    for path, text in files.items():
         for placeholder, name in names.items():
             text = text.replace(placeholder, name)
         write_files(project, {path: text})

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from notewright.model import Json, JsonObject, Schema, Surface
+from notewright.model import Json, JsonObject, Schema, Surface, schema_faults
 from notewright.plugin import Feature, is_own_code
 from notewright_generator.spec.fields import checked_value
 from notewright_generator.spec.inherit import Flat
@@ -47,9 +47,9 @@ class Features:
         """Each feature's checked options, by its key."""
         options = {name: value.value for name, value in self._values.items()}
         for name, feature in self._own.items():
-            feature.check_spec(self._values[name], surface)
+            _checked_by(feature, name, self._values[name], surface)
         for name, feature in self._installed.items():
-            checked = feature.check_spec(self._values[name], surface)
+            checked = _checked_by(feature, name, self._values[name], surface)
             if checked is not None:
                 options[name] = checked
         return options
@@ -63,9 +63,22 @@ class Features:
 
 
 def _fits(options: At, feature: Feature, name: str) -> bool:
-    return options.value is None or check_against(
-        options, feature.options_schema, f"option of {name}:"
-    )
+    """Whether an own feature can take `options`. An installed one's are checked with the file."""
+    if isinstance(options.value, dict | list):
+        return check_against(options, feature.options_schema, f"option of {name}:")
+    faults = schema_faults({"properties": {name: feature.options_schema}}, {name: options.value})
+    for fault in faults:
+        options.fault(fault.message)
+    return not faults
+
+
+def _checked_by(feature: Feature, name: str, options: _Value, surface: Surface) -> Json:
+    """What `check_spec` returns. It may trip over a value that another fault has blanked."""
+    try:
+        return feature.check_spec(options, surface)
+    except Exception as error:
+        options.fault(f"{name} could not check this: {type(error).__name__}: {error}", on_key=True)
+        return None
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,10 @@ _BASES = {"gate": "Gate", "merge rule": "MergeRule", "feature": "Feature", "pres
 
 @dataclass(frozen=True)
 class OwnCode:
-    """Where such names are sought, and whether that code may be run to check it further."""
+    """Where such names are sought, and whether that code may be run to check it further.
+
+    With no project, as for the specs of an earlier commit, only the form of a name is checked.
+    """
 
     project: Project | None = None
     may_run: bool = False
@@ -39,6 +42,8 @@ class OwnCode:
         """Why `name` cannot be a plugin of this kind, as far as its source tells."""
         if not _NAME.fullmatch(name):
             return f'"{name}" is no Python name (write it as module:attribute, as in garden:water)'
+        if self.project is None:
+            return None
         module, _, attribute = name.partition(":")
         source = source_of(self.project, module)
         if source is None:

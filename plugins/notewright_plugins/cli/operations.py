@@ -12,7 +12,7 @@ from notewright.model import Operation, Pack, Schema, flag_of, types_of
 from notewright.plugin import Presenter, is_own_code
 from notewright.results import Result
 from notewright_plugins.cli.flags import from_flag
-from notewright_plugins.cli.output import harmless
+from notewright_plugins.cli.output import harmless, prints_to_stderr
 from notewright_plugins.cli.session import Session, read_input, shared_options, write_options
 
 
@@ -48,10 +48,15 @@ class _Presenting(Terminal):
         given: dict[str, Any],
         extras: Mapping[str, Any],
     ) -> None:
-        presenter = session.host.plugins.presenter(self._name, pack)
+        with prints_to_stderr():
+            presenter = session.host.plugins.presenter(self._name, pack)
 
         def render(result: Result) -> str | None:
-            text = presenter.render(result)
+            try:
+                text = presenter.render(result)
+            except Exception as error:  # a write has been made, and must still be reported
+                click.echo(harmless(f"warning: {self._name} failed: {error!r}"), err=True)
+                return None
             return text and harmless(text)
 
         session.perform(pack, operation, given, render)

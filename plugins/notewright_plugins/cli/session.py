@@ -76,7 +76,8 @@ class Session:
 
     def run(self, pack: Pack, operation: Operation, given: Json, controls: Controls) -> Json:
         """The result of one operation, which is not shown."""
-        return self.host.run(pack, operation.name, given, **vars(controls))
+        with output.prints_to_stderr():
+            return self.host.run(pack, operation.name, given, **vars(controls))
 
     def perform(self, pack: Pack, operation: Operation, given: Json, render: output.Render) -> None:
         """Run one operation with this command's flags, and show its result."""
@@ -94,6 +95,7 @@ class Session:
         render: output.Render | None = None,
     ) -> WriteResult[Json]:
         """Run a write with this command's flags. If it previews first, a person is then asked."""
+        call = output.prints_to_stderr()(call)
         controls = self.given_controls()
         can_ask = controls.execute is None and self.has_person
         result = call(replace(controls, execute=False) if can_ask and always_asks else controls)

@@ -5,8 +5,10 @@ from __future__ import annotations
 import asyncio
 import json
 import signal
+import sys
 from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import redirect_stdout
 from importlib.metadata import version
 from typing import Any
 
@@ -29,7 +31,8 @@ def serve_stdio(toolbox: Toolbox) -> None:
 
     async def run(server: Server[Any]) -> None:
         async with stdio_server() as (incoming, outgoing):
-            await server.run(incoming, outgoing, server.create_initialization_options())
+            with redirect_stdout(sys.stderr):  # what a plugin prints is no message
+                await server.run(incoming, outgoing, server.create_initialization_options())
 
     # Python's own handler would wait for a line of input. A write cut short is in the journal.
     signal.signal(signal.SIGINT, signal.SIG_DFL)

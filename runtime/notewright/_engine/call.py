@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from notewright._engine import replies
 from notewright._engine.arguments import checked_arguments
-from notewright._engine.handlers import as_models, only_reads, run_handler
+from notewright._engine.handlers import as_models, blaming_own_code, only_reads, run_handler
 from notewright._engine.settings import Settings
 from notewright._engine.site import Site
 from notewright._engine.staleness import stale_packs_of_call
@@ -103,6 +103,7 @@ class Call:
         self._context, self._request, self._outer = context, request, outer
         self._settled: Plan | None = None
         self._checker: Checker | None = None
+        self._refusal: NotewrightError | None = None
         self._has_ended = False
         self._joining = threading.RLock()
         self.base, self._site, self._plan = "", None, None
@@ -195,19 +196,25 @@ class Call:
         if self._context.progress:
             self._context.progress(doing, done, total)
 
-    def _settle(self) -> None:
-        """Check what the plan holds so far, and go on above it. What is refused is dropped."""
+    def _settle(self) -> Plan:
+        """Check what the plan holds so far, and go on above it.
+
+        A refusal stands even if the handler catches it, or its changes would be lost unnoticed.
+        """
         plan = self.plan
+        if self._refusal:
+            raise self._refusal
         try:
             self._check()
-        except NotewrightError:
-            plan.start_over(plan.before)
+        except NotewrightError as error:
+            self._refusal = error
             raise
         if self._settled is None:
             self._settled = Plan(plan.before)
         self._settled.apply_all(plan.changes())
         plan.start_over(self._settled)
         self._checker = None
+        return self._settled
 
     def read(self) -> ReadResult[Json]:
         """Perform an operation that only reads."""
@@ -228,7 +235,8 @@ class Call:
         if self._outer is None:
             for fault in stale_packs_of_call(self.site, self.pack):
                 self.warn(fault.code, f"{fault} [{fault.code}]")
-        changes = self._checked_changes()
+        with blaming_own_code(self.plugins):
+            changes = self._checked_changes()
         if versions is not None:
             pins.require_listed(self.notes.stored, versions, changes)
         stored, warnings = self.notes.stored, self.warnings
@@ -243,14 +251,13 @@ class Call:
             if not request.operation.writes:
                 inner = Call(self._context, request, self._view_for_inner, outer=self)
                 return self._passing_on(inner.read())
-            self._settle()
+            settled = self._settle()
             inner = Call(self._context, request, self._view_for_inner, outer=self)
             result, changes = inner.write()
             if request.controls.execute is False:
                 return result
-            if self._settled is not None:
-                self._settled.apply_all(changes)
-                self.notes.start_over(self._settled)
+            settled.apply_all(changes)
+            self.notes.start_over(settled)
             return self._passing_on(result)
 
     def _passing_on(self, result: Result) -> Result:
@@ -281,17 +288,17 @@ class Call:
         saved = self._context.settings.defaults(self.pack.name, operation.name)
         self.given = checked_arguments(self, request.given, saved)
         try:
-            return run_handler(self, request.handler)
+            with blaming_own_code(self.plugins):
+                return run_handler(self, request.handler)
         finally:
             with self._joining:
                 self._has_ended = True
 
     def _checked_changes(self) -> list[Change]:
-        if self._settled is None:
+        if self._settled is None and self._refusal is None:
             self._check()
             return self.notes.changes()
-        self._settle()
-        return self._settled.changes()
+        return self._settle().changes()
 
     def _check(self) -> None:
         plan = self.plan

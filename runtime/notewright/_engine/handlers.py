@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 from notewright.errors import ConfigError, Fault, NotewrightError
 from notewright.model import Json, Operation, plain_json
-from notewright.plugin import Handler, ReadCall, WriteCall, is_own_code
+from notewright.plugin import Handler, Plugins, ReadCall, WriteCall, is_own_code
 from notewright.results import RawNote
 
-_MEND = "Nothing was written. Mend the handler, or its spec."
+_MEND = "Nothing was written. Mend that code, or its spec."
 
 
 def run_handler(call: WriteCall, handler: Handler | None = None) -> Json:
@@ -25,6 +27,28 @@ def run_handler(call: WriteCall, handler: Handler | None = None) -> Json:
     if faults:
         raise _broken_output(name, faults)
     return data
+
+
+@contextmanager
+def blaming_own_code(plugins: Plugins, handler: str | None = None) -> Iterator[None]:
+    """Turn a crash in own code into `config`, with the line where it happened.
+
+    If the block is nothing but the call of a `handler`, every crash in it is that handler's.
+    """
+    try:
+        yield
+    except NotewrightError:
+        raise
+    except (Exception, SystemExit) as error:  # an exit would take a server with it
+        own_files = plugins._own_files
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f"{each.filename}:{each.lineno}" for each in frames if each.filename in own_files]
+        if not lines and handler is None:
+            raise
+        culprit = f"the handler {handler}" if handler else "own code"
+        place = f" at {lines[-1]}" if lines else ""
+        message = f"{culprit} failed{place}: {type(error).__name__}: {error}"
+        raise ConfigError(message, hint=_MEND) from error
 
 
 def only_reads(operation: Operation) -> ConfigError:
@@ -49,13 +73,8 @@ def as_models(call: ReadCall, data: Json, model: type[Json]) -> Json:
 
 
 def _run_own(call: WriteCall, name: str, handler: Handler) -> Json:
-    try:
+    with blaming_own_code(call.plugins, name):
         returned = handler.run(call, call.given)
-    except NotewrightError:
-        raise
-    except Exception as error:
-        message = f"the handler {name} failed: {type(error).__name__}: {error}"
-        raise ConfigError(message, hint=_MEND) from error
     faults: list[Fault] = []
     data = plain_json({"data": returned}, faults)["data"]
     if faults:

@@ -240,7 +240,9 @@ class _HandlersVault(Vault):
     def _resolve(self, pack: Pack | str, operation: str) -> tuple[Pack, Operation]:
         """The called pack is at hand under its name, with the writers that it keeps to itself."""
         own = self._call.pack
-        if pack in (own, own.name) and operation in own.all_operations:
+        # By name: Python gives two projects with one `package` the helpers of the first.
+        name = pack.name if isinstance(pack, Pack) else pack
+        if name == own.name and operation in own.all_operations:
             return own, own.all_operations[operation]
         return super()._resolve(pack, operation)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -76,6 +77,8 @@ class Plugins:
         self._manager.add_hookspecs(_hooks)
         self._found: dict[tuple[str, str, ModuleType | None], object] = {}
         self._loading = threading.RLock()
+        self._own_files: set[str | None] = set()
+        self._ignored_features: set[str] = set()
 
     def find(self, kind: Group, name: str) -> Json:
         """An installed plugin by its entry point group. The methods for each kind are typed."""
@@ -102,6 +105,8 @@ class Plugins:
 
     def feature(self, name: str, pack: Pack | None = None, options: Json = None) -> Feature:
         """A feature; see `gate`."""
+        if name in self._ignored_features:
+            return Feature()
         return _with_options(self._find(_FEATURE, name, pack), name, options)
 
     def handler(self, name: str, pack: Pack | None = None) -> Handler:
@@ -150,10 +155,11 @@ class Plugins:
         module_name, _, attribute = name.partition(":")
         try:
             module = self._import(module_name, pack)
+            self._own_files.add(getattr(module, "__file__", None))
             return self._kept(kind, name, module, lambda: _adopted(kind, module, attribute))
         except NotewrightError:
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise ConfigError(f'the {kind.noun} "{name}" failed to load: {error!r}') from error
 
     def _installed(self, kind: _Kind[_Plugin], name: str) -> _Plugin:
@@ -207,6 +213,8 @@ def _adopted(kind: _Kind[_Plugin], module: ModuleType, attribute: str) -> object
         close = suggestion(attribute, (name for name in vars(module) if name[0] != "_"))
         raise ConfigError(f"{module.__file__} has no {attribute}{close}")
     found = getattr(module, attribute)
+    if inspect.iscoroutinefunction(found):
+        raise ConfigError(f"{attribute} in {module.__file__} is async, and nothing awaits it")
     if kind.base is None:
         if callable(found) and not isinstance(found, type):
             return found

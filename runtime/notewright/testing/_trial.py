@@ -39,6 +39,7 @@ class Trial:
         self._backend = backend
         self._options = options or {}
         self._now = CLOCK
+        self._ignored_features: set[str] = set()
         self._exemptions: list[dict[str, str]] = []
         self._open()
 
@@ -56,6 +57,12 @@ class Trial:
         """Add a property that no spec declares, and a section of prose."""
         note = set_properties(self._note(path), PERSONS_PROPERTY)
         self.given({path: f"{note.text}\n## By hand\n\n{PERSONS_TEXT}\n"})
+
+    def ignore_features(self, *features: str) -> None:
+        """Switch these features off, so that a test sees what the spec alone does."""
+        self._ignored_features.update(features)
+        self.close()
+        self._open()
 
     def ignore_gates(self, *gates: str) -> None:
         """Exempt this vault from these gates, so that a test of something else gets past them."""
@@ -108,6 +115,7 @@ class Trial:
         )
         # Whoever runs a project's tests runs its code anyway.
         self.vault = Host(replace(settings, trusts_all=True), clock=lambda: self._now)
+        self.vault.plugins._ignored_features = self._ignored_features
 
     def _check_note(self, path: str, expect: _Expected) -> None:
         if "text" in expect and expect["text"] is None:

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from notewright.model import Json, JsonObject
-from notewright.plugin import Plugins
+from notewright.plugin import Plugins, is_own_code
 from notewright_generator.render.conformance.cases import surface_cases
 from notewright_generator.render.conformance.gates import ignored_gates
 from notewright_generator.render.conformance.sample import Sample
@@ -83,6 +83,12 @@ def _test_name(title: str, taken: Container[str]) -> str:
     return name
 
 
+def _own_features(pack: PackSpec) -> list[str]:
+    """What these do to a write is not known here, so only examples run with them."""
+    names = {name for surface in pack.surfaces for name in surface.features}
+    return sorted(filter(is_own_code, names))
+
+
 def _statements(
     pack: PackSpec, case: Case, sample: _Constant | None = None, ignored: Sequence[str] = ()
 ) -> Iterator[Statement]:
@@ -91,6 +97,8 @@ def _statements(
         return
     if ignored:
         yield Statement("trial.ignore_gates", ignored)
+    if sample and (features := _own_features(pack)):
+        yield Statement("trial.ignore_features", features)
     if case.today:
         yield Statement("trial.set_today", [case.today])
     if notes := {**pack.sample_vault.given, **case.given}:

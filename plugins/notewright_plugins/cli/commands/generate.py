@@ -11,6 +11,7 @@ from notewright.errors import ConfigError, ConflictError, Fault
 from notewright.host import PROJECT_FILE, Host, Project, Settings, stale_packs
 from notewright.plugin import hookimpl
 from notewright.results import Notice, ReadResult
+from notewright_plugins.cli.output import prints_to_stderr
 from notewright_plugins.cli.session import Session, shared_options
 
 
@@ -30,7 +31,8 @@ def generate_project(settings: Settings, project: Project, *, check: bool) -> Re
     from notewright_generator.spec.own_code import OwnCode
 
     settings = replace(settings, project=project)
-    files = render(project.spec, project.package, Host(settings).plugins, OwnCode.of(settings))
+    with prints_to_stderr():
+        files = render(project.spec, project.package, Host(settings).plugins, OwnCode.of(settings))
     difference = output.compare(project.output, files)
     stale = {
         "missing": difference.missing,

@@ -58,7 +58,7 @@ def lint(context: click.Context, paths: Sequence[str]) -> None:
     a note or a folder, from the working folder or else from the vault; other files are passed over.
     """
     session, report = Session.of(context), _Report()
-    with session.host.looking() as call:
+    with output.prints_to_stderr(), session.host.looking() as call:
         projects = session.host.projects()
         for project in projects:
             report.findings += stale_packs(project)

@@ -5,12 +5,14 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any, ClassVar
+from typing import ClassVar
 
-from notewright.markdown import Note
+from notewright.markdown import Note, Span, covers
+from notewright.model import Json, Schema
 from notewright.plugin import Draft, Finding, Gate, hookimpl
 
 _LIMIT = {"type": "integer", "minimum": 1}
+_SHORTEN = "shorten it, or move the detail to a note that it links to"
 
 
 def estimate_tokens(text: str) -> int:
@@ -18,20 +20,30 @@ def estimate_tokens(text: str) -> int:
     return math.ceil(max(len(text.encode()) / 4, len(text.split()) * 10 / 7))
 
 
-def titled_callout(note: Note, title: str) -> tuple[int, int] | None:
-    """The range of the first callout whose title starts with `title`."""
-    opening = rf"^>[ \t]*\[![\w-]+\][+-]?[ \t\"*]*{re.escape(title)}.*\n?(?:>.*\n?)*"
-    found = re.search(opening, note.markdown.prose, re.MULTILINE | re.IGNORECASE)
-    return found.span() if found else None
+def titled_callout(note: Note, title: str) -> Span | None:
+    """The range of the first callout that is shown and whose title starts with `title`."""
+    markdown = note.markdown
+    callout = rf"^>[ \t]*\[![\w-]+\][+-]?[ \t\"*]*{re.escape(title)}.*\n?(?:>.*\n?)*"
+    for found in re.finditer(callout, markdown.prose, re.MULTILINE | re.IGNORECASE):
+        if not covers(markdown.comments, found.start()):
+            return found.span()
+    return None
+
+
+def _callout_text(note: Note, title: str) -> str:
+    start, end = titled_callout(note, title) or (0, 0)
+    return note.text[start:end]
 
 
 def _lines(text: str) -> int:
-    return sum(bool(line.strip()) for line in text.splitlines())
+    return sum(1 for line in text.splitlines() if line.strip())
 
 
 class Budget(Gate):
+    """Refuses a note, a callout or an input that is longer than its options allow."""
+
     yields_to_upkeep = True
-    options_schema: ClassVar[Mapping[str, Any]] = {
+    options_schema: ClassVar[Schema] = {
         "type": "object",
         "properties": {
             "tokens": {**_LIMIT, "description": "For the whole note."},
@@ -52,44 +64,58 @@ class Budget(Gate):
 
     def check(self, draft: Draft) -> Iterator[Finding]:
         before = Note(draft.path, draft.before or "")
-        if limit := draft.options.get("tokens"):
-            yield from _over("tokens", "the note", draft.text, before.text, limit)
-        for title, limit in draft.options.get("callouts", {}).items():
-            now, then = (
-                note.text[slice(*(titled_callout(note, title) or (0, 0)))]
-                for note in (draft.note, before)
-            )
-            yield from _over("callout", f'the callout "{title}"', now, then, limit)
-        limits = draft.options.get("lines", {})
-        counts = {
-            name: (_lines(text), limit)
-            for name, limit in limits.items()
-            if isinstance(text := draft.arguments.get(name), str)
-        }
-        if limits and not counts and draft.before is not None:
-            counts["this edit"] = _lines(draft.body) - _lines(before.body), max(limits.values())
-        for name, (count, limit) in counts.items():
-            if count > limit:
-                message = f"{name} has {count} lines, and may have {limit}"
-                remedy = "keep what will be needed again, or split it into several notes"
-                yield Finding("lines", message, remedy, draft.body_start, len(draft.text))
+        yield from _note_over_budget(draft, before)
+        yield from _callouts_over_budget(draft, before)
+        yield from _too_many_lines(draft, before)
 
-    def offending_body(self, options: Mapping[str, Any]) -> str | None:
+    def offending_body(self, options: Mapping[str, Json]) -> str | None:
         limit = options.get("lines", {}).get("body") or options.get("tokens")
         return "- One more.\n" * (limit + 1) if limit else None
 
 
-def _over(rule: str, what: str, text: str, before: str, limit: int) -> Iterator[Finding]:
-    if (tokens := estimate_tokens(text)) > limit:
-        message = f"{what} has about {tokens} tokens, over its budget of {limit}"
-        # A note that was too long must still take new lines; its callout may only shrink.
-        was_over = estimate_tokens(before) > (limit if rule == "tokens" else tokens - 1)
-        remedy = "shorten it, or move the detail to a note that it links to"
+def _note_over_budget(draft: Draft, before: Note) -> Iterator[Finding]:
+    """A note that was too long already must still take new lines, so it only draws a warning."""
+    limit = draft.options.get("tokens")
+    if not limit:
+        return
+    tokens = estimate_tokens(draft.text)
+    if tokens > limit:
+        message = f"the note has about {tokens} tokens, over its budget of {limit}"
+        was_over = estimate_tokens(before.text) > limit
         # With the note as its range, a change that keeps the count the same is still reported.
-        end = len(text) if rule == "tokens" else 0
-        yield Finding(rule, message, remedy, 0, end, "warn" if was_over else "refuse")
+        end = len(draft.text)
+        yield Finding("tokens", message, _SHORTEN, 0, end, "warn" if was_over else "refuse")
+
+
+def _callouts_over_budget(draft: Draft, before: Note) -> Iterator[Finding]:
+    """A callout that was too long already may shrink, and may not grow."""
+    for title, limit in draft.options.get("callouts", {}).items():
+        tokens = estimate_tokens(_callout_text(draft.note, title))
+        if tokens > limit:
+            message = f'the callout "{title}" has about {tokens} tokens, over its budget of {limit}'
+            has_grown = tokens > estimate_tokens(_callout_text(before, title))
+            yield Finding("callout", message, _SHORTEN, action="refuse" if has_grown else "warn")
+
+
+def _too_many_lines(draft: Draft, before: Note) -> Iterator[Finding]:
+    """An edit with none of the limited inputs may add as many lines as the largest of them."""
+    limits = draft.options.get("lines", {})
+    counted = []
+    for name, limit in limits.items():
+        text = draft.arguments.get(name)
+        if isinstance(text, str):
+            counted.append((name, _lines(text), limit))
+    if limits and not counted and draft.before is not None:
+        added = _lines(draft.body) - _lines(before.body)
+        counted.append(("this edit", added, max(limits.values())))
+    for name, count, limit in counted:
+        if count > limit:
+            message = f"{name} has {count} lines, and may have {limit}"
+            remedy = "keep what will be needed again, or split it into several notes"
+            yield Finding("lines", message, remedy, draft.body_start, len(draft.text))
 
 
 @hookimpl
 def notewright_gates() -> Mapping[str, Gate]:
+    """Offer this module's gate."""
     return {"budget": Budget()}

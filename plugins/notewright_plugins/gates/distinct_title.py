@@ -4,26 +4,30 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from difflib import SequenceMatcher
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from notewright.errors import NotewrightError
 from notewright.markdown import Note, shared_start, slug
-from notewright.model import is_note, join, loosely
-from notewright.plugin import Draft, Finding, Gate, Notes, hookimpl
+from notewright.model import Schema, folder_of, is_note, join, loosely, stem_of
+from notewright.plugin import Draft, Finding, Gate, hookimpl
 
 _SMALL_WORDS = re.compile("an?|and|are|as|at|by|for|from|how|in|is|of|on|our|the|to|use|using|with")
 _NUMBERING = re.compile(r"^(?:\d{4}-\d\d-\d\d|0\d+|\d{4})-(?=.)")
-_SHORTEST_ABBREVIATION, _SHORTEST_MISSPELLING, _ALIKE_IN_SPELLING = 4, 6, 0.85
+_SHORTEST_ABBREVIATION = 4
+_SHORTEST_MISSPELLING = 6
+_ALIKE_IN_SPELLING = 0.85
+# The share of two titles' words that they must have in common. Less, if one only adds words.
+_ALIKE_IN_WORDS = 0.75
+_ALIKE_IF_CONTAINED = 2 / 3
 
 
 def title_words(path: str) -> list[str]:
-    words = _NUMBERING.sub("", slug(path.rpartition("/")[2][:-3])).split("-")
-    # A letter at the end is a label, as in "plan a".
-    telling = [
-        w for i, w in enumerate(words, 1) if i == len(words) or not _SMALL_WORDS.fullmatch(w)
-    ]
+    """The words that tell a note's name from others: no leading date or number, no small words."""
+    title = _NUMBERING.sub("", slug(stem_of(path)))
+    *words, last = title.split("-")
+    telling = [word for word in words if not _SMALL_WORDS.fullmatch(word)]
+    telling.append(last)  # a letter at the end is a label, as in "plan a"
     return list(dict.fromkeys(telling))
 
 
@@ -34,7 +38,8 @@ def _root(word: str) -> str:
 def _same_word(left: str, right: str) -> bool:
     if _root(left) == _root(right):
         return True
-    shorter, shared = min(len(left), len(right)), shared_start(left, right)
+    shorter = min(len(left), len(right))
+    shared = shared_start(left, right)
     if shared == shorter >= _SHORTEST_ABBREVIATION:
         return True
     # A different start is seldom a slip: think of "encoding" and "decoding".
@@ -47,17 +52,28 @@ def _same_word(left: str, right: str) -> bool:
 
 def are_alike(left: list[str], right: list[str]) -> bool:
     """Whether most words are the same but for order, ending or a slip, and all numbers are."""
-    numbers = [{w for w in words if any(map(str.isdigit, w))} for words in (left, right)]
-    if numbers[0] != numbers[1]:
+    if _numbers(left) != _numbers(right):
         return False
+    if "".join(left) == "".join(right):
+        return True
     shorter, longer = sorted((left, right), key=len)
-    shared = sum(any(_same_word(word, other) for other in longer) for word in shorter)
+    shared = 0
+    for word in shorter:
+        if any(_same_word(word, other) for other in longer):
+            shared += 1
     overlap = shared / (len(left) + len(right) - shared)
-    return "".join(left) == "".join(right) or overlap >= (2 / 3 if shared == len(shorter) else 0.75)
+    needed = _ALIKE_IF_CONTAINED if shared == len(shorter) else _ALIKE_IN_WORDS
+    return overlap >= needed
+
+
+def _numbers(words: list[str]) -> set[str]:
+    return {word for word in words if any(map(str.isdigit, word))}
 
 
 class DistinctTitle(Gate):
-    options_schema: ClassVar[Mapping[str, Any]] = {
+    """Refuses a new note whose name is nearly that of another in its folder."""
+
+    options_schema: ClassVar[Schema] = {
         "type": "object",
         "properties": {
             "unless": {
@@ -72,42 +88,46 @@ class DistinctTitle(Gate):
     }
 
     def check(self, draft: Draft) -> Iterator[Finding]:
-        view, switch = draft.vault, draft.options.get("unless", "")
+        view = draft.vault
+        switch = draft.options.get("unless", "")
         if draft.before and "title" in draft.arguments and "mode" not in draft.arguments:
             yield from _overwritten(draft, Note(draft.path, draft.before))
         is_new = draft.before is None and view.stored.read(draft.path) is None
         if not is_new or draft.arguments.get(switch):
             return
         remedy = draft.options.get("remedy", "extend that note")
-        remedy += f", or confirm with {switch} that this is something else" * bool(switch)
-        folder, own = draft.path.rpartition("/")[0], title_words(draft.path)
+        if switch:
+            remedy += f", or confirm with {switch} that this is something else"
+        folder = folder_of(draft.path)
+        own = title_words(draft.path)
         for name, kind in sorted(view.list_folder(folder)):
             path = join(folder, name)
-            is_neighbour = kind == "file" and is_note(name) and path != draft.path
-            if (
-                is_neighbour
-                and are_alike(own, title_words(path))
-                and not _ignored(draft, view, path)
-            ):
+            if kind != "file" or not is_note(name) or path == draft.path:
+                continue
+            if are_alike(own, title_words(path)) and not _is_ignored(draft, path):
                 yield Finding("similar", f"its title is nearly that of {path}", remedy)
 
 
 def _overwritten(draft: Draft, old: Note) -> Iterator[Finding]:
     """A caller who names no mode may not know that the title is taken."""
     kept = {"", *map(str.strip, draft.body.splitlines())}
-    if lost := sum(line.strip() not in kept for line in old.body.splitlines()):
+    lost = sum(line.strip() not in kept for line in old.body.splitlines())
+    if lost:
         message = f"a note had this title already, and this replaces {lost} of its lines"
         yield Finding("same", message, "undo brings them back", action="warn")
 
 
-def _ignored(draft: Draft, view: Notes, path: str) -> bool:
-    held: Mapping[str, Any] = {}
-    with suppress(NotewrightError):
-        held = note.properties if (note := view.note(path)) else {}
+def _is_ignored(draft: Draft, path: str) -> bool:
+    try:
+        note = draft.vault.note(path)
+        held = note.properties if note else {}
+    except NotewrightError:
+        held = {}
     ignored = draft.options.get("ignore", {})
     return any(loosely(held.get(key)) == loosely(value) for key, value in ignored.items())
 
 
 @hookimpl
 def notewright_gates() -> Mapping[str, Gate]:
+    """Offer this module's gate."""
     return {"distinct_title": DistinctTitle()}

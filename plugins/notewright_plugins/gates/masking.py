@@ -8,7 +8,7 @@ from functools import cache
 from itertools import islice
 
 from notewright.host import INPUT_BYTES
-from notewright.markdown import Splice, apply_splices
+from notewright.markdown import Span, Splice, apply_splices
 from notewright.plugin import Mask
 
 _MASK = "[secret]"
@@ -22,7 +22,7 @@ _DEEPEST = 16
 class SpanMask(Mask):
     """Hides the spans that `find` gives for a text."""
 
-    def __init__(self, find: Callable[[str], Iterable[tuple[int, int]]]) -> None:
+    def __init__(self, find: Callable[[str], Iterable[Span]]) -> None:
         self._find = find
 
     def hide(self, text: str) -> str:
@@ -32,7 +32,13 @@ class SpanMask(Mask):
         """Also hides a secret of the input where it is echoed cut short, escaped or as a slug."""
         pieces = set(self._pieces_of_secrets(given))
         widths = set(map(len, pieces))
-        return cache(lambda text: self.hide(_hidden(text, _echoes(text, pieces, widths))))
+
+        @cache
+        def hide(text: str) -> str:
+            without_echoes = _hidden(text, _echoes(text, pieces, widths))
+            return self.hide(without_echoes)
+
+        return hide
 
     def _pieces_of_secrets(self, given: object) -> Iterator[str]:
         room = INPUT_BYTES  # input that is refused for its size is not read to its end
@@ -58,9 +64,10 @@ def texts_in(value: object, depth: int = 0) -> Iterator[str]:
     elif isinstance(value, Mapping) and depth < _DEEPEST:
         for key, item in value.items():
             name = key if isinstance(key, str) else ""
-            yield from texts_in(
-                f"{name}: {item}" if isinstance(item, str) else [name, item], depth + 1
-            )
+            if isinstance(item, str):
+                yield f"{name}: {item}"
+            else:
+                yield from texts_in([name, item], depth + 1)
     elif isinstance(value, (list, tuple)) and depth < _DEEPEST:
         for item in value:
             yield from texts_in(item, depth + 1)
@@ -68,24 +75,36 @@ def texts_in(value: object, depth: int = 0) -> Iterator[str]:
         yield ""  # so that counting texts also bounds the walk through input that holds itself
 
 
-def _echoes(text: str, pieces: set[str], widths: set[int]) -> list[tuple[int, int]]:
+def _echoes(text: str, pieces: set[str], widths: set[int]) -> list[Span]:
     """Where the letters of `text` spell a piece of a secret."""
-    places = [found.start() for found in re.finditer("[A-Za-z0-9]", text)] if pieces else []
+    if not pieces:
+        return []
+    places = [found.start() for found in re.finditer("[A-Za-z0-9]", text)]
     spelled = "".join(text[place] for place in places).lower()
-    return [
-        (places[at], places[at + width - 1] + 1)
-        for width in widths
-        for at in range(len(places) - width + 1)
-        if spelled[at : at + width] in pieces
-    ]
+    echoes = []
+    for width in widths:
+        for at in range(len(places) - width + 1):
+            if spelled[at : at + width] in pieces:
+                echoes.append((places[at], places[at + width - 1] + 1))
+    return echoes
 
 
-def _hidden(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    joined: list[list[int]] = []
+def _hidden(text: str, spans: Iterable[Span]) -> str:
+    """`text` with a mask for each line of each span, so that its lines keep their numbers."""
+    masks = []
+    for start, end in _joined(spans):
+        mask = re.sub(r"[^\r\n]+", _MASK, text[start:end])
+        masks.append(Splice(start, end, mask))
+    return apply_splices(text, masks)
+
+
+def _joined(spans: Iterable[Span]) -> list[Span]:
+    """In order, with those that touch or overlap as one."""
+    joined: list[Span] = []
     for start, end in sorted(spans):
         if joined and start <= joined[-1][1]:
-            joined[-1][1] = max(end, joined[-1][1])
+            last_start, last_end = joined[-1]
+            joined[-1] = (last_start, max(end, last_end))
         else:
-            joined.append([start, end])
-    masks = (Splice(a, b, re.sub(r"[^\r\n]+", _MASK, text[a:b])) for a, b in joined)
-    return apply_splices(text, masks)
+            joined.append((start, end))
+    return joined

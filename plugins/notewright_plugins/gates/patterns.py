@@ -17,14 +17,16 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, NotRequired, TypedDict, cast
 
 import yaml
 
-Span = tuple[int, int]
+from notewright.markdown import Span
 
 
 class Rule(NamedTuple):
+    """One of a file's `rules`, with its pattern spelled out."""
+
     name: str
     what: str
     cues: Sequence[str]
@@ -33,33 +35,58 @@ class Rule(NamedTuple):
 
 
 class Hit(NamedTuple):
+    """Where a rule matches a text."""
+
     rule: Rule
     start: int
     end: int
 
 
+class _WrittenRule(TypedDict):
+    rule: str
+    what: str
+    cues: list[str]
+    pattern: str | list[str]
+    traits: NotRequired[list[str]]
+
+
+class _RuleFile(TypedDict):
+    rules: list[_WrittenRule]
+    terms: NotRequired[dict[str, str]]
+    space: NotRequired[str]
+
+
 @cache
 def rules_of(gate: str) -> list[Rule]:
-    # Every write waits for this, and composing alone is several times as quick as loading.
+    """The rules in the file of that gate, in its order."""
     source = Path(__file__).with_name(f"{gate}.yaml").read_bytes()
-    data = _texts(yaml.compose(source, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
-
-    def spelled_out(pattern: str | list[str]) -> str:
-        source = pattern if isinstance(pattern, str) else "|".join(pattern)
-        for name, term in data.get("terms", {}).items():
-            source = source.replace(f"<<{name}>>", f"(?:{term})")
-        return source.replace(" ", f"(?:{data['space']})") if "space" in data else source
-
-    return [
-        Rule(r["rule"], r["what"], r["cues"], spelled_out(r["pattern"]), r.get("traits", ()))
-        for r in data["rules"]
-    ]
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    # Every write waits for this, and composing alone is several times as quick as loading.
+    file = cast(_RuleFile, _texts(yaml.compose(source, loader)))
+    rules = []
+    for rule in file["rules"]:
+        pattern = _spelled_out(rule["pattern"], file)
+        traits = rule.get("traits", ())
+        rules.append(Rule(rule["rule"], rule["what"], rule["cues"], pattern, traits))
+    return rules
 
 
-def _texts(node: Any) -> Any:
+def _spelled_out(pattern: str | list[str], file: _RuleFile) -> str:
+    source = pattern if isinstance(pattern, str) else "|".join(pattern)
+    for name, term in file.get("terms", {}).items():
+        source = source.replace(f"<<{name}>>", f"(?:{term})")
+    if "space" in file:
+        source = source.replace(" ", f"(?:{file['space']})")
+    return source
+
+
+def _texts(node: yaml.Node | None) -> object:
+    """The maps and lists under `node`, with every scalar as text."""
     if isinstance(node, yaml.MappingNode):
         return {key.value: _texts(value) for key, value in node.value}
-    return node.value if isinstance(node.value, str) else list(map(_texts, node.value))
+    if isinstance(node, yaml.SequenceNode):
+        return [_texts(item) for item in node.value]
+    return node.value if node else None
 
 
 def search(gate: str, text: str) -> Iterator[Hit]:
@@ -68,11 +95,13 @@ def search(gate: str, text: str) -> Iterator[Hit]:
         text = "\n" + text[1:]
     lowered = text.lower()
     for rule in rules_of(gate):
-        if any(map(lowered.__contains__, rule.cues)):
-            for match in re.finditer(rule.pattern, text, re.MULTILINE):
-                groups = match.groupdict()
-                if groups.get("skip") is None:
-                    yield Hit(rule, *match.span("found" if groups.get("found") else 0))
+        if not any(map(lowered.__contains__, rule.cues)):
+            continue
+        for match in re.finditer(rule.pattern, text, re.MULTILINE):
+            groups = match.groupdict()
+            if groups.get("skip") is None:
+                start, end = match.span("found") if groups.get("found") else match.span()
+                yield Hit(rule, start, end)
 
 
 def without_overlaps(hits: Iterable[Hit]) -> list[Hit]:
@@ -87,4 +116,6 @@ def without_overlaps(hits: Iterable[Hit]) -> list[Hit]:
 def span_at(spans: Sequence[Span], position: int) -> Span | None:
     """Which of these sorted, separate spans holds `position`."""
     index = bisect_right(spans, position, key=lambda span: span[0]) - 1
-    return spans[index] if index >= 0 and position < spans[index][1] else None
+    if index >= 0 and position < spans[index][1]:
+        return spans[index]
+    return None

@@ -8,19 +8,22 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import ClassVar
 
+from notewright.markdown import Note
+from notewright.model import Json, Schema
 from notewright.plugin import Draft, Finding, Gate, hookimpl
-
-if TYPE_CHECKING:
-    from notewright_plugins.packs.tasks.scan import Task
+from notewright_plugins.packs.tasks.scan import Task, tasks_in
+from notewright_plugins.packs.tasks.settings import TaskSettings
 
 _TICK_IN_OBSIDIAN = "tick it in Obsidian, which writes the next occurrence"
 _END_ON_PURPOSE = "to end the habit, use update_task with recurrence: null"
 
 
 class RepeatingTasks(Gate):
-    options_schema: ClassVar[Mapping[str, Any]] = {
+    """Refuses an edit that ticks a repeating task, or takes its line or its rule away."""
+
+    options_schema: ClassVar[Schema] = {
         "type": "object",
         "additionalProperties": False,
         "properties": {
@@ -34,14 +37,10 @@ class RepeatingTasks(Gate):
     def check(self, draft: Draft) -> Iterator[Finding]:
         if draft.before is None or not ("🔁" in draft.before or "repeat::" in draft.before):
             return
-        from notewright.markdown import Note
-        from notewright_plugins.packs.tasks.scan import tasks_in
-        from notewright_plugins.packs.tasks.settings import TaskSettings
-
         settings = TaskSettings.of(draft.vault)
         was_open, was_closed = _habits(tasks_in(Note(draft.path, draft.before), settings))
-        is_open, is_closed = _habits(tasks_in(Note(draft.path, draft.text), settings))
-        gone, came = _less(was_open, is_open), _less(is_open, was_open)
+        is_open, is_closed = _habits(tasks_in(draft.note, settings))
+        gone = _less(was_open, is_open)
         live = {task.line.description for task in was_open}
         closed = _not_reworded(_less(is_closed, was_closed), _less(was_closed, is_closed))
         ticked = [task for task in closed if gone or task.line.description in live]
@@ -49,7 +48,10 @@ class RepeatingTasks(Gate):
             message = f"{task.line.description!r} repeats, and cannot be ticked or cancelled here"
             start = draft.text.find(task.line.text)
             yield Finding("closed", message, _TICK_IN_OBSIDIAN, start, start + len(task.line.text))
-        ended = [] if ticked else _not_reworded(gone, came)
+        if ticked:
+            return
+        came = _less(is_open, was_open)
+        ended = _not_reworded(gone, came)
         for task in ended[_rules_set(draft.arguments) :]:
             yield Finding(
                 "ended",
@@ -61,14 +63,19 @@ class RepeatingTasks(Gate):
 
 def _habits(tasks: Sequence[Task]) -> tuple[list[Task], list[Task]]:
     """The open and the closed. To the plugin `[X]` is open, but Obsidian shows it ticked."""
-    habits: tuple[list[Task], list[Task]] = ([], [])
+    opened, closed = [], []
     for task in tasks:
-        if "recurrence" in task.line.values:
-            habits[task.state != "open" or task.line.symbol in "xX"].append(task)
-    return habits
+        if "recurrence" not in task.line.values:
+            continue
+        if task.state != "open" or task.line.symbol in "xX":
+            closed.append(task)
+        else:
+            opened.append(task)
+    return opened, closed
 
 
 def _less(tasks: Sequence[Task], others: Sequence[Task]) -> list[Task]:
+    """`tasks` without one of the same description for each of `others`."""
     unmatched = Counter(task.line.description for task in others)
     return [task for task in tasks if not _take(unmatched, task.line.description)]
 
@@ -84,15 +91,16 @@ def _take(counts: Counter[str], key: str) -> bool:
     return counts[key] >= 0
 
 
-def _rules_set(arguments: Mapping[str, Any]) -> int:
+def _rules_set(arguments: Mapping[str, Json]) -> int:
     """How many of `update_task`'s updates set or remove a recurrence on purpose."""
     updates = arguments.get("updates")
-    return sum(
-        isinstance(update, dict) and "recurrence" in (update.get("set") or ())
-        for update in (updates if isinstance(updates, list) else ())
-    )
+    if not isinstance(updates, list):
+        return 0
+    changes = [update.get("set") or () for update in updates if isinstance(update, dict)]
+    return sum("recurrence" in change for change in changes)
 
 
 @hookimpl
 def notewright_gates() -> Mapping[str, Gate]:
+    """Offer this module's gate."""
     return {"repeating_tasks": RepeatingTasks()}

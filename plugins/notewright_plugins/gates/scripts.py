@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
+from notewright.model import Json
 from notewright.plugin import Draft, Finding, Gate, hookimpl
 from notewright_plugins.gates.patterns import Hit, search, span_at, without_overlaps
+
+_DESCRIBE_IT = "Templater reads code blocks too, so describe it, or write < % with a space"
+_FENCE_IT = "to show it, put it inside a code block with a longer fence"
 
 
 def _live(hit: Hit, draft: Draft) -> Hit | None:
@@ -24,26 +27,26 @@ def _live(hit: Hit, draft: Draft) -> Hit | None:
     if "block" not in traits and "span" not in traits:
         return None
     # Obsidian and CommonMark differ on what indentation makes code, so only a fence quotes.
-    return Hit(hit.rule, hit.start, end) if start == hit.start or text[start] not in "`~" else None
+    is_quoted = start != hit.start and text[start] in "`~"
+    return None if is_quoted else Hit(hit.rule, hit.start, end)
 
 
 class Scripts(Gate):
+    """Refuses text that a plugin would run. Code that is only shown passes."""
+
     heuristic = True
 
     def check(self, draft: Draft) -> Iterable[Finding]:
         hits = (_live(hit, draft) for hit in search("scripts", draft.text))
         for rule, start, end in without_overlaps(filter(None, hits)):
-            remedy = (
-                "Templater reads code blocks too, so describe it, or write < % with a space"
-                if "anywhere" in rule.traits
-                else "to show it, put it inside a code block with a longer fence"
-            )
+            remedy = _DESCRIBE_IT if "anywhere" in rule.traits else _FENCE_IT
             yield Finding(rule.name, f"{rule.what} could run in Obsidian", remedy, start, end)
 
-    def offending_body(self, options: Mapping[str, Any]) -> str:
+    def offending_body(self, options: Mapping[str, Json]) -> str:
         return "- Today is <% tp.date.now() %>\n"
 
 
 @hookimpl
 def notewright_gates() -> Mapping[str, Gate]:
+    """Offer this module's gate."""
     return {"scripts": Scripts()}

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, ClassVar
+from typing import ClassVar
 
+from notewright.markdown import Span
+from notewright.model import Json, Schema
 from notewright.plugin import Draft, Finding, Gate, Mask, hookimpl
 from notewright_plugins.gates.masking import SpanMask, letters, texts_in
 from notewright_plugins.gates.patterns import Hit, search
@@ -37,25 +39,26 @@ def _looks_made_up(value: str) -> bool:
         return False
     if re.search(r"\d", value):
         return re.search(r"[A-Za-z]", value) is not None
-    flips = len(re.findall(r"[a-z][A-Z]", value))
-    return bool(re.search(r"\w[!@#$%^&]\w", value)) or (
-        len(value) >= _LONG_ENOUGH_WITHOUT_DIGITS and flips * 6 > len(value)
-    )
+    if re.search(r"\w[!@#$%^&]\w", value):
+        return True
+    case_flips = len(re.findall(r"[a-z][A-Z]", value))
+    return len(value) >= _LONG_ENOUGH_WITHOUT_DIGITS and case_flips * 6 > len(value)
 
 
 def _is_secret(value: str, hit: Hit) -> bool:
     if hit.rule.name == "private-key":  # long enough to spell any word by chance
         return not re.match(r"(?i)x{8}|your|redacted", value)
-    if re.search(_PLACEHOLDER, value) or (
-        "chosen" in hit.rule.traits and re.search(_STAND_IN, value)
-    ):
+    if re.search(_PLACEHOLDER, value):
+        return False
+    if "chosen" in hit.rule.traits and re.search(_STAND_IN, value):
         return False
     return "guessed" not in hit.rule.traits or _looks_made_up(value)
 
 
 def _secrets(text: str) -> Iterator[Hit]:
     # In quoted YAML and JSON an escape stands where a space or a quote would.
-    text = re.sub(r'\\[nrt"]', "  ", text) if "\\" in text else text
+    if "\\" in text:
+        text = re.sub(r'\\[nrt"]', "  ", text)
     taken = bytearray(len(text))
     for hit in search("secrets", text):
         rule, start, end = hit
@@ -63,7 +66,8 @@ def _secrets(text: str) -> Iterator[Hit]:
         if taken.find(1, start, end) < 0 and _is_secret(value, hit):
             taken[start:end] = b"\1" * len(value)
             # What closes the sentence, the bracket or the emphasis is not part of it.
-            yield Hit(rule, start, start + len(value.rstrip(".*" if "(" in value else ".*)")))
+            closers = ".*" if "(" in value else ".*)"
+            yield Hit(rule, start, start + len(value.rstrip(closers)))
 
 
 def _in_path(draft: Draft) -> Iterator[Hit]:
@@ -78,9 +82,11 @@ def _in_path(draft: Draft) -> Iterator[Hit]:
 
 
 class Secrets(Gate):
+    """Refuses a secret in a note's text or name, or redacts it where the caller asks."""
+
     heuristic = True
     guards_links = True  # a move can put a secret into a name, and into every link to it
-    options_schema: ClassVar[Mapping[str, Any]] = {
+    options_schema: ClassVar[Schema] = {
         "type": "object",
         "properties": {
             "redact_when": {
@@ -101,23 +107,26 @@ class Secrets(Gate):
             else:
                 remedy = "write a placeholder such as <API_KEY>, or say where it is kept"
                 yield Finding(rule.name, f"this looks like {rule.what}", remedy, start, end)
-        for name, what in {hit.rule.name: hit.rule.what for hit in _in_path(draft)}.items():
+        in_path = {hit.rule.name: hit.rule.what for hit in _in_path(draft)}
+        for name, what in in_path.items():
             yield Finding(name, f"its name looks like {what}", "choose another name")
 
-    def offending_body(self, options: Mapping[str, Any]) -> str:
+    def offending_body(self, options: Mapping[str, Json]) -> str:
         # Not a provider's format, so that no scanner objects to the generated tests.
         return "- The database password: " + "Tr0ub4dor-h0rse\n"
 
 
-def _secret_spans(text: str) -> list[tuple[int, int]]:
+def _secret_spans(text: str) -> list[Span]:
     return [(start, end) for _, start, end in _secrets(text)]
 
 
 @hookimpl
 def notewright_masks() -> Mapping[str, Mask]:
+    """Offer the mask that keeps secrets out of what a call reports."""
     return {"secrets": SpanMask(_secret_spans)}
 
 
 @hookimpl
 def notewright_gates() -> Mapping[str, Gate]:
+    """Offer this module's gate."""
     return {"secrets": Secrets()}

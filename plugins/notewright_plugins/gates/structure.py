@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from notewright.markdown import WIKILINK, Note, covers
+from notewright.model import Json, Schema
 from notewright.plugin import Draft, Finding, Gate, hookimpl
 
 _LINE = re.compile(r"[^\n]+")
@@ -25,32 +26,45 @@ def _content_lines(note: Note) -> Iterator[tuple[int, str]]:
     headings = [(heading.start, heading.end) for heading in markdown.headings]
     for line in _LINE.finditer(markdown.prose, note.body_start):
         start = line.start()
-        if line[0].strip() and not (covers(headings, start) or covers(markdown.comments, start)):
+        if not line[0].strip():
+            continue
+        if not covers(headings, start) and not covers(markdown.comments, start):
             yield start, line[0]
 
 
+def _has_prose(line: str) -> bool:
+    """Whether any word is left without the line's links, comments, tags and block ids."""
+    rest = _NO_PROSE.sub("", WIKILINK.sub("", line))
+    return any(character.isalnum() for character in rest)
+
+
 class Bullets(Gate):
+    """Refuses paragraphs. Lists, callouts, tables, headings and code pass."""
+
     def check(self, draft: Draft) -> Iterator[Finding]:
         is_in_list = False
         lines = [*_content_lines(draft.note), (0, "")]
         for (start, line), (_, following) in pairwise(lines):
             if _STRUCTURE.match(line):
-                is_in_list |= line.lstrip()[0] not in ">|"
-            elif not (is_in_list and line.startswith(("  ", "\t"))):
-                is_in_list = False
-                if _LABEL.fullmatch(line) and _STRUCTURE.match(following):
-                    continue
-                if any(char.isalnum() for char in _NO_PROSE.sub("", WIKILINK.sub("", line))):
-                    remedy = 'write one point a line, each starting with "- "'
-                    end = start + len(line)
-                    yield Finding("paragraph", "this is a paragraph", remedy, start, end)
+                if not line.lstrip().startswith((">", "|")):
+                    is_in_list = True
+                continue
+            if is_in_list and line.startswith(("  ", "\t")):
+                continue
+            is_in_list = False
+            heads_a_list = _LABEL.fullmatch(line) and _STRUCTURE.match(following)
+            if not heads_a_list and _has_prose(line):
+                remedy = 'write one point a line, each starting with "- "'
+                yield Finding("paragraph", "this is a paragraph", remedy, start, start + len(line))
 
-    def offending_body(self, options: Mapping[str, Any]) -> str:
+    def offending_body(self, options: Mapping[str, Json]) -> str:
         return "\nThis is a paragraph of prose.\n"
 
 
 class OpeningCallout(Gate):
-    options_schema: ClassVar[Mapping[str, Any]] = {
+    """Refuses a note whose first line below its headings is not a callout of the given types."""
+
+    options_schema: ClassVar[Schema] = {
         "type": "object",
         "properties": {
             "types": {
@@ -65,7 +79,8 @@ class OpeningCallout(Gate):
 
     def check(self, draft: Draft) -> Iterator[Finding]:
         types = [each.lower() for each in draft.options.get("types", ["summary"])]
-        opening = _CALLOUT.match(next(_content_lines(draft.note), (0, ""))[1])
+        _, first_line = next(_content_lines(draft.note), (0, ""))
+        opening = _CALLOUT.match(first_line)
         if not (opening and opening[1].lower() in types):
             remedy = f'put "> [!{types[0]}]" first, below the title'
             yield Finding("missing", f"it does not open with a {types[0]} callout", remedy)
@@ -73,4 +88,5 @@ class OpeningCallout(Gate):
 
 @hookimpl
 def notewright_gates() -> Mapping[str, Gate]:
+    """Offer this module's gates."""
     return {"bullets": Bullets(), "opening_callout": OpeningCallout()}

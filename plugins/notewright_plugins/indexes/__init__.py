@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from notewright.errors import UnreadableError
 from notewright.markdown import Note
-from notewright.model import is_note
+from notewright.model import Json, is_note
 from notewright.plugin import ReadCall
 from notewright_plugins.indexes.cached import cached_json
 from notewright_plugins.indexes.fulltext import Hit, search
@@ -27,16 +26,17 @@ def note_facts(
     call: ReadCall,
     name: str,
     version: str,
-    extract: Callable[[Note], Any],
+    extract: Callable[[Note], Json],
     folders: Sequence[str] = ("",),
-) -> dict[str, Any]:
+) -> dict[str, Json]:
     """What `extract` makes of each readable note under `folders`, as JSON values, by sorted path.
 
     Results are kept under `name` until the note or `version` changes, so `version` must cover
     all else that `extract` depends on.
     """
 
-    def row(path: str, data: bytes) -> list[Any]:
+    def row(path: str, data: bytes) -> list[Json]:
+        """Empty for a file that is not text, since the facts may be any value."""
         try:
             note = Note.from_bytes(path, data)
         except UnreadableError:

@@ -29,7 +29,8 @@ def cached_json(
             texts[path] = text
         found = [path for path in paths if path in texts]
         # One large document decodes several times faster than many small ones.
-        values = json.loads(f"[{','.join(map(texts.pop, found))}]")
+        items = ",".join(map(texts.pop, found))
+        values = json.loads(f"[{items}]")
         return dict(zip(found, values, strict=True))
 
     def value(_database: sqlite3.Connection, _row: int, path: str, data: bytes) -> str:

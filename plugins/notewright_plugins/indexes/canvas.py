@@ -24,27 +24,43 @@ class Card:
 
 
 def is_canvas(path: str) -> bool:
+    """Whether `path` names a canvas."""
     return path[-7:].lower() == ".canvas"
 
 
 def cards(path: str, text: str) -> list[Card]:
-    try:
-        document = json.loads(text.removeprefix("\ufeff").strip() or "{}")
-    except (ValueError, RecursionError) as error:
-        raise UnreadableError.one(
-            "json", "is not valid JSON", path=path, line=getattr(error, "lineno", None)
-        ) from None
-    nodes = document.get("nodes") if isinstance(document, dict) else None
-    linking = {
-        (key, node[key])
-        for node in (nodes if isinstance(nodes, list) else ())
-        if isinstance(node, dict)
-        and (key := _LINKING_KEY.get(str(node.get("type"))))
-        and isinstance(node.get(key), str)
-    }
+    """Those of the canvas at `path`, in the order of its text. Bad JSON is `unreadable`."""
+    linking = _linking_members(_parsed(path, text))
     found = []
     for member in _MEMBER.finditer(text):
-        if member[2] and (pair := (member[1][1:-1], json.loads(member[2]))) in linking:
-            value = pair[1].encode(errors="replace").decode()  # JSON can spell half a character
-            found.append(Card(value, pair[0] == "text", *member.span(2)))
+        if not member[2]:
+            continue
+        key = member[1][1:-1]
+        value = json.loads(member[2])
+        if (key, value) in linking:
+            value = value.encode(errors="replace").decode()  # JSON can spell half a character
+            found.append(Card(value, key == "text", *member.span(2)))
     return found
+
+
+def _parsed(path: str, text: str) -> object:
+    try:
+        return json.loads(text.removeprefix("\ufeff").strip() or "{}")
+    except (ValueError, RecursionError) as error:
+        line = getattr(error, "lineno", None)
+        raise UnreadableError.one("json", "is not valid JSON", path=path, line=line) from None
+
+
+def _linking_members(document: object) -> set[tuple[str, str]]:
+    """For each node that can link, the key and the value by which it does."""
+    nodes = document.get("nodes") if isinstance(document, dict) else None
+    if not isinstance(nodes, list):
+        return set()
+    members = set()
+    for node in nodes:
+        if not isinstance(node, dict):
+            continue
+        key = _LINKING_KEY.get(str(node.get("type")))
+        if key and isinstance(node.get(key), str):
+            members.add((key, node[key]))
+    return members

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 from notewright.markdown import Note, fold, wikilink
-from notewright.model import as_text, is_blank, is_note
+from notewright.model import Json, as_text, is_blank, is_note, name_of, stem_of
 from notewright.plugin import Indexer, ReadCall, require_intact
 from notewright_plugins.indexes.canvas import is_canvas
 from notewright_plugins.indexes.graph import read_leniently
@@ -43,13 +43,20 @@ class Hit:
     score: float
 
 
+class _Condition(NamedTuple):
+    """A text that a note's labels must have, or must lack."""
+
+    is_wanted: bool
+    label: str
+
+
 def search(
     call: ReadCall,
     query: str,
     *,
     folder: str = "",
     tag: str | Sequence[str] | None = None,
-    where: Mapping[str, Any] | None = None,
+    where: Mapping[str, Json] | None = None,
     limit: int = 20,
     any_word: bool = False,
 ) -> list[Hit]:
@@ -60,24 +67,26 @@ def search(
     terms = terms_of(query, any_word=any_word)
     folder = call.notes.locate(folder)
     conditions = list(_conditions(tag, where or {}))
-    if not terms and (query.strip() or not (conditions or folder)):
+    lists_by_filters = not query.strip() and bool(conditions or folder)
+    if not terms and not lists_by_filters:
         return []
     listing = list_files(call.notes, [folder])
     paths = [path for path in listing.files if is_note(path)]
-    is_excluded = excluded_by_app(call.notes)
-    shows_excluded = bool(folder) and is_excluded(f"{folder}/")
+    is_excluded = _exclusion(call, folder)
     prefix = f"{folder}/" if folder else ""
 
     def is_shown(path: str, labels: str) -> bool:
         return (
             path.startswith(prefix)
-            and all((label in labels) == has for has, label in conditions)
-            and (shows_excluded or not is_excluded(path))
+            and all((label in labels) == is_wanted for is_wanted, label in conditions)
+            and not is_excluded(path)
         )
 
     def ask(database: sqlite3.Connection) -> tuple[dict[str, float], list[str]]:
-        words = match_expression(terms, any_word=any_word)
-        rows = database.execute(_RANKED, [words]) if terms else database.execute(_LISTED)
+        if terms:
+            rows = database.execute(_RANKED, [match_expression(terms, any_word=any_word)])
+        else:
+            rows = database.execute(_LISTED)
         best = {}
         with closing(rows):
             for path, score, labels, checksum in rows:
@@ -89,18 +98,27 @@ def search(
         without_text = database.execute("SELECT path FROM files WHERE value = ?", [_NO_TEXT])
         return best, [path for (path,) in without_text if is_under(path, folder)]
 
-    reading = call.consult(Indexer("search", "1", _index, _CREATION, _CHECKS), paths, ask, [folder])
+    indexer = Indexer("search", "1", _index, _CREATION, _CHECKS)
+    reading = call.consult(indexer, paths, ask, [folder])
     scores, unread = reading.answer
     unread += unread_notes(listing.faults + reading.faults)
     hits = []
     for path, data in call.notes.read_many(list(scores)):
         if isinstance(data, bytes):
-            hits.append(Hit(path, _passage(read_leniently(path, data)[0], terms), scores[path]))
+            note, _ = read_leniently(path, data)
+            hits.append(Hit(path, _passage(note, terms), scores[path]))
         else:
             unread.append(path)
-    unread = [path for path in unread if not is_canvas(path)]
-    warn_of_unread(call, (path for path in unread if shows_excluded or not is_excluded(path)))
+    warn_of_unread(call, (path for path in unread if not is_canvas(path) and not is_excluded(path)))
     return hits
+
+
+def _exclusion(call: ReadCall, folder: str) -> Callable[[str], bool]:
+    """What Obsidian leaves out of a search. A caller who names an excluded folder wants it."""
+    is_excluded = excluded_by_app(call.notes)
+    if folder and is_excluded(f"{folder}/"):
+        return lambda path: False
+    return is_excluded
 
 
 def _passage(note: Note, terms: Sequence[str]) -> str:
@@ -113,10 +131,11 @@ def _passage(note: Note, terms: Sequence[str]) -> str:
 def _index(database: sqlite3.Connection, row: int, path: str, data: bytes) -> str:
     """Stores the note's words, and returns its labels: a line for each tag and property value."""
     note, fault = read_leniently(path, data)
-    values = [
-        (key, item) for key, value in note.properties_or_empty.items() for item in _items(value)
-    ]
-    title = " ".join([path.rpartition("/")[2][:-3], *note.markdown.aliases])
+    values = []
+    for key, value in note.properties_or_empty.items():
+        for item in _items(value):
+            values.append((key, item))
+    title = " ".join([stem_of(path), *note.markdown.aliases])
     properties = "\n".join(as_text(item) for _, item in values) or note.frontmatter_text
     database.execute(
         "INSERT INTO words (rowid, title, properties, body) VALUES (?, ?, ?, ?)",
@@ -125,38 +144,44 @@ def _index(database: sqlite3.Connection, row: int, path: str, data: bytes) -> st
     if fault and not note.text:
         return _NO_TEXT
     labels = [_tag_label(name) for name in dict.fromkeys(note.markdown.tags)]
-    return "".join(labels + [_property_label(key, item) for key, item in values])
+    labels += [_property_label(key, item) for key, item in values]
+    return "".join(labels)
 
 
-def _conditions(
-    tag: str | Sequence[str] | None, where: Mapping[str, Any]
-) -> Iterator[tuple[bool, str]]:
-    """Each is a text that a note's labels must have, or must lack."""
-    for name in [tag] if isinstance(tag, str) else tag or ():
+def _conditions(tag: str | Sequence[str] | None, where: Mapping[str, Json]) -> Iterator[_Condition]:
+    tags = [tag] if isinstance(tag, str) else tag
+    for name in tags or ():
         if name.strip("#/ "):
-            yield True, _tag_label(name)
+            yield _Condition(True, _tag_label(name))
     for key, value in where.items():
         if is_blank(value):
-            yield False, _key_label(key)
-        yield from ((True, _property_label(key, item)) for item in _items(value))
+            yield _Condition(False, _key_label(key))
+        for item in _items(value):
+            yield _Condition(True, _property_label(key, item))
 
 
-def _items(value: Any) -> list[Any]:
-    return [item for item in (value if isinstance(value, list) else [value]) if not is_blank(item)]
+def _items(value: Json) -> list[Json]:
+    items = value if isinstance(value, list) else [value]
+    return [item for item in items if not is_blank(item)]
 
 
 def _tag_label(name: str) -> str:
     """It ends in `/`, so that a parent's label is the start of each child's."""
-    return f"\n#{json.dumps(fold(name.strip('#/ ')))[1:-1]}/"
+    tag = fold(name.strip("#/ "))
+    escaped = json.dumps(tag)[1:-1]
+    return f"\n#{escaped}/"
 
 
 def _key_label(key: str) -> str:
     return f"\n{json.dumps(fold(key))}="
 
 
-def _property_label(key: str, value: Any) -> str:
+def _property_label(key: str, value: Json) -> str:
     """A link counts as its note's name, and case is ignored."""
-    text = as_text(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
-    if text.startswith("[[") and (link := wikilink(text)):
-        text = link.target.rpartition("/")[2].removesuffix(".md")
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    text = as_text(value).strip()
+    link = wikilink(text) if text.startswith("[[") else None
+    if link:
+        text = name_of(link.target).removesuffix(".md")
     return _key_label(key) + json.dumps(fold(text.removeprefix("#")))

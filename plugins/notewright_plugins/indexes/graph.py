@@ -4,19 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 from notewright.errors import Fault, LimitError, UnreadableError
-from notewright.markdown import Note, Resolver, decode, link_key
-from notewright.model import is_note
+from notewright.markdown import Link, Note, Resolver, decode, link_key
+from notewright.model import is_note, name_of
 from notewright.plugin import ReadCall, Stat
 from notewright_plugins.indexes.cached import cached_json
-from notewright_plugins.indexes.canvas import cards, is_canvas
+from notewright_plugins.indexes.canvas import Card, cards, is_canvas
 from notewright_plugins.indexes.listing import first_few, list_files, unread_notes
 from notewright_plugins.indexes.words import count_words
-
-if TYPE_CHECKING:
-    from notewright.markdown import Link
 
 
 class Source(NamedTuple):
@@ -39,6 +36,8 @@ class Source(NamedTuple):
 
 @dataclass(frozen=True)
 class Graph:
+    """All files, what each note and canvas links to, and what could not be read."""
+
     files: list[str]
     sources: Mapping[str, Source]
     resolver: Resolver
@@ -50,25 +49,31 @@ class Graph:
         resolve = self.resolver.resolve
         for name, source in self.sources.items():
             links = zip(source.targets, source.lines, strict=True)
-            if lines := [line for target, line in links if resolve(target, name) == path]:
+            lines = [line for target, line in links if resolve(target, name) == path]
+            if lines:
                 yield name, lines
 
 
 def load_graph(call: ReadCall) -> Graph:
+    """The vault's graph with the plan laid over it. Warns of what could not be read."""
     listing = list_files(call.notes)
     paths = [path for path in listing.files if is_note(path) or is_canvas(path)]
     reading = cached_json(call, "links", "1", _scan, paths)
     sources = {path: Source._make(row) for path, row in reading.answer.items()}
     faults = listing.faults + reading.faults
-    if unread := sorted(unread_notes(faults)):
-        call.warn(
-            "unread", f"links were not checked in what could not be read: {first_few(unread)}"
-        )
+    unread = sorted(unread_notes(faults))
+    if unread:
+        message = f"links were not checked in what could not be read: {first_few(unread)}"
+        call.warn("unread", message)
     for path, source in sources.items():
         if source.fault:
-            faults.append(Fault(source.fault[0], source.fault[1], path=path, line=source.fault[2]))
-    # A note that waits in the cloud is still there to be linked to.
-    files = listing.files + [f.path for f in listing.faults if f.code == "placeholder" and f.path]
+            code, message, line = source.fault
+            faults.append(Fault(code, message, path=path, line=line))
+    files = list(listing.files)
+    for fault in listing.faults:
+        # A note that waits in the cloud is still there to be linked to.
+        if fault.code == "placeholder" and fault.path:
+            files.append(fault.path)
     faults.sort(key=lambda fault: fault.path or "")
     return Graph(files, sources, Resolver(files), faults, reading.stats)
 
@@ -82,7 +87,7 @@ def read_leniently(path: str, data: bytes) -> tuple[Note, Fault | None]:
         return Note(path, text), error.as_fault(path)
 
 
-def _scan(path: str, data: bytes) -> Any:
+def _scan(path: str, data: bytes) -> Source:
     note, fault = read_leniently(path, data)
     source = Source()
     try:
@@ -93,22 +98,26 @@ def _scan(path: str, data: bytes) -> Any:
             note.markdown.check_frontmatter()
     except (UnreadableError, LimitError) as error:
         fault = fault or error.as_fault(path)
-    return source._replace(fault=(fault.code, fault.message, fault.line)) if fault else source
+    if fault:
+        return source._replace(fault=(fault.code, fault.message, fault.line))
+    return source
 
 
 def _note_source(note: Note) -> Source:
     markdown = note.markdown
-    links, own_name = markdown.links, link_key(note.path.rpartition("/")[2])
-    is_alone = all(link_key(link.target) in ("", own_name, own_name[:-3]) for link in links)
+    links = markdown.links
+    own_name = link_key(name_of(note.path))
+    own_keys = ("", own_name, own_name[: -len(".md")])
+    is_alone = all(link_key(link.target) in own_keys for link in links)
     return Source(
-        [link.target for link in links],
-        _lines(note.text, links),
-        [(index, link.part) for index, link in enumerate(links) if link.part],
-        len(markdown.property_links),
-        [link.target for link in markdown.definitions],
-        markdown.tags,
-        markdown.aliases,
-        count_words(note.body) if is_alone else None,
+        targets=[link.target for link in links],
+        lines=_lines(note.text, links),
+        parts=[(index, link.part) for index, link in enumerate(links) if link.part],
+        in_properties=len(markdown.property_links),
+        definitions=[link.target for link in markdown.definitions],
+        tags=markdown.tags,
+        aliases=markdown.aliases,
+        words=count_words(note.body) if is_alone else None,
     )
 
 
@@ -116,10 +125,7 @@ def _canvas_source(canvas: Note) -> Source:
     targets: list[str] = []
     lines, parts = [], []
     for card in cards(canvas.path, canvas.text):
-        found: list[tuple[str, str | None]] = [(f"/{card.value}", None)]
-        if card.is_markdown:
-            found = [(x.target, x.part) for x in Note(canvas.path, card.value).markdown.body_links]
-        for target, part in found:
+        for target, part in _card_links(canvas.path, card):
             if part and target:
                 parts.append((len(targets), part))
             targets.append(target)
@@ -127,8 +133,17 @@ def _canvas_source(canvas: Note) -> Source:
     return Source(targets, lines, parts)
 
 
+def _card_links(path: str, card: Card) -> list[tuple[str, str | None]]:
+    """Each link's target, and what follows its `#`."""
+    if not card.is_markdown:
+        return [(f"/{card.value}", None)]
+    links = Note(path, card.value).markdown.body_links
+    return [(link.target, link.part) for link in links]
+
+
 def _lines(text: str, links: Sequence[Link]) -> list[int]:
-    lines, line, position = [], 1, 0
+    lines = []
+    line, position = 1, 0
     for link in links:
         line += text.count("\n", position, link.start)
         position = link.start

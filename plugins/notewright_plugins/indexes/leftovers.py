@@ -25,25 +25,32 @@ _LINK_LIKE = re.compile(
 def warn_of_leftovers(
     call: ReadCall, graph: Graph, moves: Mapping[str, str], after: Resolver
 ) -> None:
-    """ReadCall it once the plan holds the moves and the rewritten links."""
+    """Warn of damaged files and of bases with a link that `moves` would break.
+
+    Call it once the plan holds the moves and the rewritten links.
+    """
 
     def leads_elsewhere(target: str, source: str) -> bool:
         old = graph.resolver.resolve(target, source)
         new = after.resolve(target, moves.get(source, source))
         return old is not None and new != moves.get(old, old)
 
-    damaged = [path for path, source in graph.sources.items() if source.fault]
-    bases = [path for path in graph.files if path[-5:].lower() == ".base"]
-    for kind, paths in (("files that are damaged or not UTF-8", damaged), ("bases", bases)):
-        sources = {moves.get(path, path): path for path in paths}
-        left = sorted(
-            path
-            for path, data in call.notes.read_many(list(sources))
-            if isinstance(data, bytes)
-            and any(leads_elsewhere(target, sources[path]) for target in _targets(data))
-        )
+    def warn_of(kind: str, paths: list[str]) -> None:
+        old_paths = {moves.get(path, path): path for path in paths}
+        left = []
+        for path, data in call.notes.read_many(list(old_paths)):
+            if not isinstance(data, bytes):
+                continue
+            if any(leads_elsewhere(target, old_paths[path]) for target in _targets(data)):
+                left.append(path)
         if left:
-            call.warn("links_left", f"links in {kind} were left for you to mend: {first_few(left)}")
+            named = first_few(sorted(left))
+            call.warn("links_left", f"links in {kind} were left for you to mend: {named}")
+
+    damaged = [path for path, source in graph.sources.items() if source.fault]
+    warn_of("files that are damaged or not UTF-8", damaged)
+    bases = [path for path in graph.files if path[-5:].lower() == ".base"]
+    warn_of("bases", bases)
 
 
 def _targets(data: bytes) -> Iterator[str]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from notewright.errors import Fault, NotewrightError
 from notewright.markdown import fold
-from notewright.model import is_note
+from notewright.model import is_note, name_of
 from notewright.plugin import Notes
 from notewright_plugins.indexes.canvas import is_canvas
 
@@ -45,7 +45,8 @@ def list_files(view: Notes, folders: Iterable[str] = ("",)) -> Listing:
             if name[0] == ".":
                 if name.endswith(".icloud"):
                     message = "is in iCloud and has not been downloaded"
-                    faults.append(Fault("placeholder", message, path=_shown(prefix + name[1:-7])))
+                    stubbed = prefix + name[1:].removesuffix(".icloud")
+                    faults.append(Fault("placeholder", message, path=_shown(stubbed)))
             elif not name.isascii() and _SURROGATE.search(name):
                 faults.append(Fault("name", "its name is not UTF-8", path=_shown(prefix + name)))
             elif kind == "file":
@@ -59,15 +60,8 @@ def list_files(view: Notes, folders: Iterable[str] = ("",)) -> Listing:
 
 
 def is_under(path: str, folder: str) -> bool:
+    """Whether `path` lies in `folder`, at any depth. No folder lies in itself."""
     return path.startswith(f"{folder}/") if folder else bool(path)
-
-
-def fault_of(path: str, error: NotewrightError) -> Fault:
-    """Why the file at `path` could not be read."""
-    if error.details:
-        first = error.details[0]
-        return Fault(first.code, first.message, path=path, line=first.line)
-    return Fault(error.code, error.message.removeprefix(path).lstrip(": "), path=path)
 
 
 def unread_notes(faults: Iterable[Fault]) -> list[str]:
@@ -76,7 +70,7 @@ def unread_notes(faults: Iterable[Fault]) -> list[str]:
     for fault in faults:
         path = fault.path or ""
         # These two come from a listing, which meets attachments too.
-        is_any_file = fault.code in ("placeholder", "name") and "." in path.rpartition("/")[2]
+        is_any_file = fault.code in ("placeholder", "name") and "." in name_of(path)
         is_attachment = is_any_file and not (is_note(path) or is_canvas(path))
         if fault.code != "link" and not is_attachment:
             unread.append(path)
@@ -84,15 +78,19 @@ def unread_notes(faults: Iterable[Fault]) -> list[str]:
 
 
 def first_few(paths: Sequence[str]) -> str:
+    """`paths` for a message: the first by name, and the rest as a count."""
+    named = ", ".join(paths[:_MOST_NAMED])
     more = len(paths) - _MOST_NAMED
-    return ", ".join(paths[:_MOST_NAMED]) + f" and {more:,} more" * (more > 0)
+    return f"{named} and {more:,} more" if more > 0 else named
 
 
 def excluded_by_app(view: Notes) -> Callable[[str], bool]:
     """Whether a path is among Obsidian's "Excluded files": each a prefix, or a `/pattern/`."""
     filters = view.app_settings("app.json").get("userIgnoreFilters")
+    if not isinstance(filters, list):
+        filters = []
     prefixes, patterns = [], []
-    for entry in filters if isinstance(filters, list) else ():
+    for entry in filters:
         text = entry.strip() if isinstance(entry, str) else ""
         if len(text) > 2 and text[0] == text[-1] == "/":
             with suppress(re.error):
@@ -102,7 +100,11 @@ def excluded_by_app(view: Notes) -> Callable[[str], bool]:
     if not (prefixes or patterns):
         return lambda path: False
     starts = tuple(prefixes)
-    return lambda path: fold(path).startswith(starts) or any(p.search(path) for p in patterns)
+
+    def is_excluded(path: str) -> bool:
+        return fold(path).startswith(starts) or any(pattern.search(path) for pattern in patterns)
+
+    return is_excluded
 
 
 def _shown(path: str) -> str:

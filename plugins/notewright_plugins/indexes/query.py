@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from notewright.markdown import Span
 from notewright_plugins.indexes.words import clauses, searchable, unspaced_runs
 
 _MOST_TERMS = 64
@@ -13,6 +14,9 @@ _LONGEST_TERM = 200
 _EXCERPT_CHARACTERS = 200
 _LEAD_CHARACTERS = 60
 _MOST_PLACES = 50
+_REACH_FOR_SPACE = 20  # how far an excerpt's ends move, so as not to cut a word
+_SHORTEST_STEM = 3
+_LONGEST_ENDING = 6
 _TERM = re.compile(r'["“]([^"“”]*)["”]|(\S+)')
 _COMMON = (
     "a about an and any are as at be been but by can could did do does for from had has have how "
@@ -24,47 +28,83 @@ COMMON_WORDS = frozenset(_COMMON.split())
 
 def terms_of(query: str, *, any_word: bool) -> list[str]:
     """Words and "quoted phrases". Nothing else in a query has a meaning."""
-    terms = [
-        term[:_LONGEST_TERM]
-        for phrase, word in _TERM.findall(query)
-        for term in ([phrase] if phrase else clauses(word))
-    ]
+    terms = []
+    for phrase, word in _TERM.findall(query):
+        for term in [phrase] if phrase else clauses(word):
+            terms.append(term[:_LONGEST_TERM])
     if any_word:
-        terms = [piece for term in terms for piece in _pieces(term)]
-        terms = [t for t in terms if t.lower().strip("?!.,;:") not in COMMON_WORDS] or terms
+        terms = _telling_pieces(terms)
     worded = (term for term in terms if any(map(str.isalnum, term)))
     return list(dict.fromkeys(worded))[:_MOST_TERMS]
 
 
 def match_expression(terms: Sequence[str], *, any_word: bool) -> str:
-    phrases = ('"' + searchable(term).replace('"', " ") + '"' for term in terms)
-    return (" OR " if any_word else " AND ").join(phrases)
+    """The FTS5 query for `terms`. Each is quoted, so that none is taken for an operator."""
+    phrases = []
+    for term in terms:
+        phrase = searchable(term).replace('"', " ")
+        phrases.append(f'"{phrase}"')
+    operator = " OR " if any_word else " AND "
+    return operator.join(phrases)
 
 
 def excerpt(body: str, terms: Sequence[str]) -> str:
     """The passage that holds the most of `terms`, on one line; else the body's opening."""
     text = " ".join(body.split())
-    plain = _plain(text)
-    places = sorted(
-        (place, number) for number, term in enumerate(terms) for place in _places(plain, term)
-    )
-    reach, best, most = _EXCERPT_CHARACTERS - _LEAD_CHARACTERS, 0, 0
-    for index, (place, _) in enumerate(places):
-        near = {n for other, n in places[index : index + _MOST_PLACES] if other < place + reach}
-        if len(near) > most:
-            best, most = place, len(near)
-    start = max(0, min(best - _LEAD_CHARACTERS, len(text) - _EXCERPT_CHARACTERS))
-    if start:
-        start = text.find(" ", start - 1, min(best, start + 20)) + 1 or start
-    end = start + _EXCERPT_CHARACTERS
-    if end < len(text) and (space := text.rfind(" ", end - 20, end + 1)) > 0:
-        end = space
-    return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
+    start, end = _passage_around(text, _best_place(text, terms))
+    passage = text[start:end]
+    if start > 0:
+        passage = f"…{passage}"
+    if end < len(text):
+        passage = f"{passage}…"
+    return passage
 
 
 def mentions(text: str, terms: Sequence[str]) -> bool:
+    """Whether any of `terms`, or a stem of one, starts a word in `text`."""
     plain = _plain(text)
     return any(_places(plain, term) for term in terms)
+
+
+def _best_place(text: str, terms: Sequence[str]) -> int:
+    """The first place of a term from which an excerpt reaches the most of the others."""
+    plain = _plain(text)
+    places = []
+    for number, term in enumerate(terms):
+        places += [(place, number) for place in _places(plain, term)]
+    places.sort()
+    reach = _EXCERPT_CHARACTERS - _LEAD_CHARACTERS
+    best, most = 0, 0
+    for index, (place, _) in enumerate(places):
+        following = places[index : index + _MOST_PLACES]
+        near = {number for other, number in following if other < place + reach}
+        if len(near) > most:
+            best, most = place, len(near)
+    return best
+
+
+def _passage_around(text: str, place: int) -> Span:
+    """It starts a little before `place`. Its end lies past the end of a short `text`."""
+    start = max(0, min(place - _LEAD_CHARACTERS, len(text) - _EXCERPT_CHARACTERS))
+    if start:
+        space = text.find(" ", start - 1, min(place, start + _REACH_FOR_SPACE))
+        if space >= 0:
+            start = space + 1
+    end = start + _EXCERPT_CHARACTERS
+    if end < len(text):
+        space = text.rfind(" ", end - _REACH_FOR_SPACE, end + 1)
+        if space > 0:
+            end = space
+    return start, end
+
+
+def _telling_pieces(terms: Sequence[str]) -> list[str]:
+    """Common words would match every note, so they stay only if there is nothing else."""
+    pieces = []
+    for term in terms:
+        pieces += _pieces(term)
+    telling = [piece for piece in pieces if piece.lower().strip("?!.,;:") not in COMMON_WORDS]
+    return telling or pieces
 
 
 def _pieces(term: str) -> list[str]:
@@ -79,20 +119,32 @@ def _pieces(term: str) -> list[str]:
 def _places(plain: str, term: str) -> list[int]:
     """Where `term` starts a word or, failing that, where ever shorter stems of it do."""
     word = re.sub(r"^\W+", "", _plain(unicodedata.normalize("NFC", term)))
-    for length in range(len(word), max(min(len(word), 3), len(word) - 6, 1) - 1, -1):
-        places: list[int] = []
-        stem, place = word[:length], -1
-        while len(places) < _MOST_PLACES and (place := plain.find(stem, place + 1)) >= 0:
-            if not (stem[0].isascii() and place and "a" <= plain[place - 1] <= "z"):
-                places.append(place)
+    shortest = max(min(len(word), _SHORTEST_STEM), len(word) - _LONGEST_ENDING, 1)
+    for length in range(len(word), shortest - 1, -1):
+        places = _word_starts(plain, word[:length])
         if places:
             return places
     return []
+
+
+def _word_starts(plain: str, stem: str) -> list[int]:
+    places: list[int] = []
+    place = plain.find(stem)
+    while place >= 0 and len(places) < _MOST_PLACES:
+        is_inside_word = stem[0].isascii() and place > 0 and "a" <= plain[place - 1] <= "z"
+        if not is_inside_word:
+            places.append(place)
+        place = plain.find(stem, place + 1)
+    return places
 
 
 def _plain(text: str) -> str:
     """Without case and accents, at the same offsets."""
     if text.isascii():
         return text.lower()
-    bases = {ord(char): unicodedata.normalize("NFKD", char)[0].lower()[0] for char in set(text)}
-    return text.translate({code: base for code, base in bases.items() if ord(base) < 0x1100})
+    bases = {}
+    for character in set(text):
+        base = unicodedata.normalize("NFKD", character)[0].lower()[0]
+        if base < "\N{HANGUL CHOSEONG KIYEOK}":  # later scripts keep their marks
+            bases[ord(character)] = base
+    return text.translate(bases)

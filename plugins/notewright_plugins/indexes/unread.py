@@ -10,5 +10,6 @@ from notewright_plugins.indexes.listing import first_few
 
 def warn_of_unread(call: ReadCall, paths: Iterable[str]) -> None:
     """One warning, however many `paths` there are; none if there are none."""
-    if unread := sorted(set(paths)):
+    unread = sorted(set(paths))
+    if unread:
         call.warn("unread", f"what could not be read was left out: {first_few(unread)}")

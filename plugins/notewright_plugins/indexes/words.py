@@ -31,10 +31,12 @@ def count_words(text: str) -> int:
     characters = sum(map(len, runs.findall(text)))
     if not characters:
         return len(text.split())
-    return characters + sum(any(map(str.isalnum, word)) for word in runs.sub(" ", text).split())
+    others = runs.sub(" ", text).split()
+    return characters + sum(any(map(str.isalnum, word)) for word in others)
 
 
 def unspaced_runs(text: str) -> list[str]:
+    """Each stretch of `text` in a script that has no spaces between its words."""
     return [] if text.isascii() else _runs(_UNSPACED).findall(text)
 
 
@@ -47,8 +49,9 @@ def searchable(text: str) -> str:
     """`text` in one Unicode form, with each character of an unspaced script as a word."""
     if text.isascii():
         return text.replace("\0", " ")
+    encodable = text.encode(errors="replace").decode()
     # A private character is a word that nobody types, so no run matches across it.
-    plain = " \ue000 ".join(clauses(text.encode(errors="replace").decode()))
+    plain = " \ue000 ".join(clauses(encodable))
     plain = unicodedata.normalize("NFKC", plain)
     plain = plain.replace("\0", " ").replace("\ufe0f", " ")  # the mark that follows an emoji
     return _runs(_UNSPACED).sub(lambda run: f" {' '.join(run[0])} ", plain)

@@ -6,9 +6,10 @@ import threading
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from notewright.errors import BackendError, NotewrightError
+from notewright.model import Json
 from notewright.plugin import Backend, Entry, Stat, hookimpl
 from notewright_plugins.backends.file import FileBackend
 from notewright_plugins.backends.obsidian_cli import ObsidianCliBackend
@@ -23,7 +24,7 @@ class _Choice(NamedTuple):
 class AutoBackend(Backend):
     """Probes once, at first use, and keeps to its choice. Takes the options of `obsidian-cli`."""
 
-    def __init__(self, root: Path, options: Mapping[str, Any]) -> None:
+    def __init__(self, root: Path, options: Mapping[str, Json]) -> None:
         super().__init__(root, options)
         self._app = ObsidianCliBackend(root, options, "auto")
         self._made: _Choice | None = None
@@ -100,4 +101,5 @@ class AutoBackend(Backend):
 
 @hookimpl
 def notewright_backends() -> Mapping[str, type[Backend]]:
+    """Offer this module's backend."""
     return {"auto": AutoBackend}

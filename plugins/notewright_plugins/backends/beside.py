@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from notewright.errors import ConfigError, ConflictError, Fault, NotewrightError
 from notewright.host import expand
 from notewright.markdown import fold
-from notewright.model import schema_faults
+from notewright.model import Json, Schema, plain_json, schema_faults
 from notewright.plugin import Backend, Entry, Stat, describe_drift
 from notewright_plugins.backends.file import FileBackend
 from notewright_plugins.backends.outcome import Outcomes, is_listed
@@ -26,7 +25,7 @@ class BesideFolder(Backend):
     No app or server reports symbolic links or iCloud placeholders, and the rules need both.
     """
 
-    def __init__(self, root: Path, options: Mapping[str, Any]) -> None:
+    def __init__(self, root: Path, options: Mapping[str, Json]) -> None:
         super().__init__(root, options)
         self.folder = FileBackend(root, {})
         self.seconds: float = options.get("timeout", DEFAULT_SECONDS)
@@ -57,20 +56,26 @@ class BesideFolder(Backend):
         self.folder.sweep(folders)
 
     def on_disk(self, path: str) -> bytes | None:
+        """What `path` holds now, whatever the other program believes. None is no file."""
         found = self.folder.read([path])[path]
         if isinstance(found, NotewrightError):
             raise found
         return found
 
     def require_movable(self, source: str, target: str) -> None:
+        """Raise `conflict` unless `source` is there and `target` is free."""
         if not is_listed(self.folder, source):
             raise drifted(source, b"", None)
-        is_respelling = fold(source) == fold(target)
-        if is_listed(self.folder, target) if is_respelling else self.stat([target])[target]:
+        if fold(source) == fold(target):  # on a disk that ignores case, `stat` would find `source`
+            is_taken = is_listed(self.folder, target)
+        else:
+            is_taken = self.stat([target])[target] is not None
+        if is_taken:
             raise drifted(target, None, b"")
 
 
 def drifted(path: str, expected: bytes | None, found: bytes | None) -> NotewrightError:
+    """The conflict for a file that does not hold what was expected. None is no file."""
     return ConflictError.one(
         "changed",
         describe_drift(expected, found),
@@ -79,23 +84,15 @@ def drifted(path: str, expected: bytes | None, found: bytes | None) -> Notewrigh
     )
 
 
-def table(properties: Mapping[str, Any], *required: str) -> dict[str, Any]:
-    """The schema of a map with just these keys."""
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(required),
-        "additionalProperties": False,
-    }
-
-
-def require_fit(values: Any, schema: Mapping[str, Any], place: str, hint: str = "") -> None:
-    from notewright.model import plain_json
-
+def require_fit(values: object, schema: Schema, place: str, hint: str = "") -> None:
+    """Raise `config` unless the settings at `place` fit `schema`."""
     faults: list[Fault] = []
     plain = plain_json(values, faults)
-    if faults := faults or schema_faults(schema, plain, noun="setting"):
-        raise ConfigError.of([Fault(f.code, f.message, f.field, place) for f in faults], hint=hint)
+    if not faults:
+        faults = schema_faults(schema, plain, noun="setting")
+    if faults:
+        placed = [Fault(fault.code, fault.message, fault.field, place) for fault in faults]
+        raise ConfigError.of(placed, hint=hint)
 
 
 def command_for(words: Sequence[str], root: Path) -> list[str]:

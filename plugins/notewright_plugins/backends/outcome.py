@@ -6,6 +6,7 @@ import time
 from collections.abc import Mapping
 
 from notewright.errors import BackendError, NotewrightError
+from notewright.model import folder_of, name_of
 from notewright.plugin import Backend
 
 #: What each path holds; None is no file.
@@ -69,5 +70,5 @@ class Outcomes:
 
 def is_listed(folder: Backend, path: str) -> bool:
     """Whether there is anything of exactly this spelling, even on a disk that ignores case."""
-    parent, _, name = path.rpartition("/")
-    return any(entry.name == name for entry in folder.list_folder(parent))
+    name = name_of(path)
+    return any(entry.name == name for entry in folder.list_folder(folder_of(path)))

@@ -9,7 +9,6 @@ import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from notewright.errors import (
     BackendError,
@@ -19,7 +18,9 @@ from notewright.errors import (
     ProtectedError,
     UnreadableError,
 )
+from notewright.host import real_path
 from notewright.markdown import fold
+from notewright.model import Json, folder_of, name_of
 from notewright.plugin import Backend, Entry, Stat, hookimpl, sync_folder
 from notewright_plugins.backends.file.disk import InUse
 from notewright_plugins.backends.file.listings import Listings, Times
@@ -43,7 +44,7 @@ class FileBackend(Backend):
 
     capabilities = frozenset({"atomic", "conditional", "exact", "hidden", "move", "remove", "stat"})
 
-    def __init__(self, root: Path, options: Mapping[str, Any]) -> None:
+    def __init__(self, root: Path, options: Mapping[str, Json]) -> None:
         super().__init__(root, options)
         self._disk = SystemDisk(os.fspath(root))
         self._reader = Reader(self._disk)
@@ -83,8 +84,8 @@ class FileBackend(Backend):
         return self._disk.undownloaded(paths)
 
     def follow(self, path: str) -> str:
-        root = Path(self._disk.prefix)
-        real = Path(os.path.realpath(self._disk.native(path)))
+        root = real_path(self._disk.prefix)
+        real = real_path(self._disk.native(path))
         if not real.is_relative_to(root) or real.is_symlink():  # still a link: a loop
             message = "is a symbolic link that leads to nothing in the vault"
             raise ProtectedError.one("outside", message, path=path)
@@ -166,7 +167,7 @@ class FileBackend(Backend):
     def _changing(self, path: str, *, exists_after: bool) -> Iterator[str]:
         """Give the native path, with its folder made if need be, and keep that folder's listing."""
         native = self._disk.native(path)
-        folder, _, name = path.rpartition("/")
+        folder, name = folder_of(path), name_of(path)
         if exists_after:
             self._make_folder(folder)
         with self._listings.changing(folder, Entry(name, "file"), exists_after=exists_after):
@@ -175,7 +176,7 @@ class FileBackend(Backend):
     def _make_folder(self, folder: str) -> None:
         if not folder or os.path.isdir(self._disk.native(folder)):
             return
-        parent, _, name = folder.rpartition("/")
+        parent, name = folder_of(folder), name_of(folder)
         self._make_folder(parent)
         with (
             self._listings.changing(parent, Entry(name, "folder"), exists_after=True),
@@ -224,4 +225,5 @@ def _conflict(code: str, path: str, what: str) -> NotewrightError:
 
 @hookimpl
 def notewright_backends() -> Mapping[str, type[Backend]]:
+    """Offer this module's backend."""
     return {"file": FileBackend}

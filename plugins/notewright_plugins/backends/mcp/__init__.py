@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from notewright.errors import (
     BackendError,
@@ -17,7 +17,7 @@ from notewright.errors import (
     UnreadableError,
 )
 from notewright.markdown import fold
-from notewright.model import is_hidden, is_note, join
+from notewright.model import Json, closed_object, folder_of, is_hidden, is_note, join
 from notewright.plugin import Backend, Entry, hookimpl, incapable
 from notewright_plugins.backends import beside
 from notewright_plugins.backends.mcp.address import address_of
@@ -27,7 +27,7 @@ from notewright_plugins.backends.outcome import Files, is_listed
 if TYPE_CHECKING:
     from notewright_plugins.backends.mcp.connection import Answer, Connection
 
-_OPTIONS = beside.table(
+_OPTIONS = closed_object(
     {
         "profile": beside.TEXT,
         "command": beside.COMMAND,
@@ -49,6 +49,7 @@ _SAME_FOLDER = (
     "vault under another path, as in a container, give that path as `folder`."
 )
 _SIDE_BY_SIDE = 16
+_MOST_NAMES_SOUGHT = 50
 _CATCHING_UP = (0.0, 0.1, 0.3, 0.8)  # an app answers from a cache, which follows the disk
 
 
@@ -58,14 +59,14 @@ class McpBackend(beside.BesideFolder):
     Servers garble what is not UTF-8, drop BOMs and answer from caches, without saying so.
     """
 
-    def __init__(self, root: Path, options: Mapping[str, Any]) -> None:
+    def __init__(self, root: Path, options: Mapping[str, Json]) -> None:
         super().__init__(root, options)
         beside.require_fit(options, _OPTIONS, "[backends.mcp]", _SET_UP)
-        profile = self._profile = Profile.load(options["profile"])
+        profile = Profile.load(options["profile"])
+        self._profile = profile
         self._address = address_of(options, profile, root)
         self._top = options.get("folder", str(root) if profile.paths == "absolute" else "")
-        optional = profile.tools.keys() & {"move", "remove"}
-        self.capabilities = frozenset({"exact", "stat", *optional, *["hidden"] * profile.hidden})
+        self.capabilities = _capabilities(profile)
         self._may_be_a_copy = self._top != str(root) or "url" in options
         self._connection: Connection | None = None
         self._proven: Connection | None = None
@@ -73,8 +74,9 @@ class McpBackend(beside.BesideFolder):
 
     def connect(self) -> str:
         self._connected()
-        about = f" ({self._profile.description})" * bool(self._profile.description)
-        return f"{self._address.name} serves this vault, by the profile {self._profile.name}{about}"
+        profile = self._profile
+        way = f"{self._address.name} serves this vault, by the profile {profile.name}"
+        return f"{way} ({profile.description})" if profile.description else way
 
     def list_folder(self, folder: str) -> Sequence[Entry]:
         if self._connection is None:
@@ -85,9 +87,11 @@ class McpBackend(beside.BesideFolder):
         in_doubt = self.outcomes.in_doubt()
         found: dict[str, bytes | NotewrightError | None] = {}
         for path in paths:
-            if error := in_doubt.get(path) or self._out_of_reach(path):
+            error = in_doubt.get(path) or self._out_of_reach(path)
+            if error:
                 found[path] = error
-        return found | self._read_served([path for path in paths if path not in found])
+        reachable = [path for path in paths if path not in found]
+        return found | self._read_served(reachable)
 
     def write(self, path: str, data: bytes, expected: bytes | None) -> None:
         try:
@@ -98,8 +102,7 @@ class McpBackend(beside.BesideFolder):
         self._require_sendable(path, text, (expected or b"").decode(errors="ignore"))
         self._make_folder_of(path)
         # As late as can be: no server that a profile describes compares for us.
-        if (found := self.on_disk(path)) != expected:
-            raise beside.drifted(path, expected, found)
+        self._require_holds(path, expected)
         self._change("write", path, {path: data}, text=text)
 
     def move(self, source: str, target: str) -> None:
@@ -114,8 +117,7 @@ class McpBackend(beside.BesideFolder):
 
     def remove(self, path: str, expected: bytes) -> None:
         self._require_sendable(path)
-        if (found := self.on_disk(path)) != expected:
-            raise beside.drifted(path, expected, found)
+        self._require_holds(path, expected)
         self._change("remove", path, {path: None})
 
     def close(self) -> None:
@@ -139,7 +141,9 @@ class McpBackend(beside.BesideFolder):
             return self._connection
 
     def _require_tools(self, connection: Connection, jobs: Iterable[str]) -> None:
-        if lacking := {self._profile.tools[job].tool for job in jobs} - connection.tools:
+        needed = {self._profile.tools[job].tool for job in jobs}
+        lacking = needed - connection.tools
+        if lacking:
             raise BackendError(
                 f"the MCP server {self._address.name} has no tool {', '.join(sorted(lacking))}",
                 hint=f"Is {self._profile.name} its profile, and is it allowed to write?",
@@ -147,17 +151,18 @@ class McpBackend(beside.BesideFolder):
 
     def _require_this_vault(self, connection: Connection) -> None:
         self._require_tools(connection, ("list", "read"))  # a read-only server has no others
-        tools, server = self._profile.tools, f"the MCP server {self._address.name}"
-        notes = (name for name, kind in self.folder.list_folder("") if kind == "file")
-        plain = [name for name in notes if is_note(name) and _is_spelled_alike_anywhere(name)]
-        (answer,) = connection.call([tools["list"].call(path=self._top)])
+        server = f"the MCP server {self._address.name}"
+        files = (name for name, kind in self.folder.list_folder("") if kind == "file")
+        plain = [name for name in files if is_note(name) and _is_spelled_alike_anywhere(name)]
+        (answer,) = connection.call([self._profile.tools["list"].call(path=self._top)])
         if answer.is_error:
             message = f"{server} does not serve {self.root}: {_words(answer)}"
             raise BackendError(message, hint=_SAME_FOLDER)
         listing = fold(answer.data.decode(errors="replace"))
-        if absent := next((name for name in plain[:50] if fold(name) not in listing), None):
-            message = f"{server} does not serve {self.root}: it does not list {absent}"
-            raise BackendError(message, hint=_SAME_FOLDER)
+        for name in plain[:_MOST_NAMES_SOUGHT]:
+            if fold(name) not in listing:
+                message = f"{server} does not serve {self.root}: it does not list {name}"
+                raise BackendError(message, hint=_SAME_FOLDER)
 
     def _read_served(self, paths: list[str]) -> dict[str, bytes | NotewrightError | None]:
         """A note on which the server and the disk keep differing is an error for it alone."""
@@ -191,7 +196,9 @@ class McpBackend(beside.BesideFolder):
     def _ask_for(self, paths: Sequence[str]) -> list[Answer]:
         calls = [self._profile.tools["read"].call(path=self._as_served(path)) for path in paths]
         with self._in_use:
-            known, connection, began = self._connection, self._connected(), time.monotonic()
+            known = self._connection
+            connection = self._connected()
+            began = time.monotonic()
             try:
                 return connection.call(calls)
             except BackendError:
@@ -203,16 +210,8 @@ class McpBackend(beside.BesideFolder):
     def _agrees(self, answer: Answer, stored: bytes | None) -> bool:
         if answer.is_error or stored is None:
             return stored is None and self._says_missing(answer)
-        data = answer.data
-        if field := self._profile.tools["read"].field:
-            try:
-                value = json.loads(data)
-                for key in field.split("."):
-                    value = value[key]
-                data = str.encode(value, errors="replace")
-            except (ValueError, LookupError, TypeError, RecursionError):
-                message = f"the MCP server's answer has no text as {field}: {_words(answer)}"
-                raise BackendError(message) from None
+        field = self._profile.tools["read"].field
+        data = _text_in(answer, field) if field else answer.data
         return data == stored or _as_text(data) == _as_text(stored)
 
     def _says_missing(self, answer: Answer) -> bool:
@@ -229,12 +228,19 @@ class McpBackend(beside.BesideFolder):
             or path != path.encode(errors="replace").decode()
         ):
             return _unreadable(path, "an MCP server would take its name for another")
-        if (status := self.stat([path])[path]) and status.size > self._profile.max_bytes:
+        status = self.stat([path])[path]
+        if status and status.size > self._profile.max_bytes:
             return self._too_large(path)
         return None
 
+    def _require_holds(self, path: str, expected: bytes | None) -> None:
+        found = self.on_disk(path)
+        if found != expected:
+            raise beside.drifted(path, expected, found)
+
     def _require_sendable(self, path: str, *texts: str) -> None:
-        if error := self._out_of_reach(path):
+        error = self._out_of_reach(path)
+        if error:
             raise error
         for text in texts:
             if len(json.dumps(text, ensure_ascii=False).encode()) > self._profile.max_bytes:
@@ -245,7 +251,7 @@ class McpBackend(beside.BesideFolder):
         return LimitError(message, hint="Use --backend file for this note.")
 
     def _make_folder_of(self, path: str) -> None:
-        folder = path.rpartition("/")[0]
+        folder = folder_of(path)
         if "make_folder" in self._profile.tools and not self.stat([folder])[folder]:
             self._change("make_folder", folder, {})
 
@@ -271,10 +277,12 @@ class McpBackend(beside.BesideFolder):
     def _prove_same_folder(self) -> None:
         """A copy of the vault passes every other check, until a write has gone astray."""
         # A visible note, because that is all that some servers can read.
-        name, data = f"notewright-probe-{os.urandom(6).hex()}.md", b"You can delete this.\n"
+        name = f"notewright-probe-{os.urandom(6).hex()}.md"
+        data = b"You can delete this.\n"
         self.folder.write(name, data, None)
         try:
-            if isinstance(found := self._read_served([name])[name], NotewrightError):
+            found = self._read_served([name])[name]
+            if isinstance(found, NotewrightError):
                 raise BackendError(found.message, hint=_SAME_FOLDER)
         finally:
             self.folder.remove(name, data)
@@ -284,9 +292,30 @@ class McpBackend(beside.BesideFolder):
         return join(self._top, path)
 
 
+def _capabilities(profile: Profile) -> frozenset[str]:
+    capabilities = {"exact", "stat"}
+    capabilities |= profile.tools.keys() & {"move", "remove"}
+    if profile.hidden:
+        capabilities.add("hidden")
+    return frozenset(capabilities)
+
+
+def _text_in(answer: Answer, field: str) -> bytes:
+    """The text at a dotted `field` of an answer that is JSON."""
+    try:
+        value = json.loads(answer.data)
+        for key in field.split("."):
+            value = value[key]
+        return str.encode(value, errors="replace")
+    except (ValueError, LookupError, TypeError, RecursionError):
+        message = f"the MCP server's answer has no text as {field}: {_words(answer)}"
+        raise BackendError(message) from None
+
+
 def _as_text(data: bytes) -> str:
     """What is left of a file in a server that reads it as text."""
-    return data.decode(errors="replace").lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = data.decode(errors="replace").lstrip("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _is_spelled_alike_anywhere(name: str) -> bool:
@@ -295,7 +324,9 @@ def _is_spelled_alike_anywhere(name: str) -> bool:
 
 
 def _words(answer: Answer) -> str:
-    return repr(" ".join(answer.data[:1000].decode(errors="replace").split())[:300])
+    """The start of an answer on one line, for a message."""
+    text = answer.data[:1000].decode(errors="replace")
+    return repr(" ".join(text.split())[:300])
 
 
 def _unreadable(path: str, reason: str) -> NotewrightError:
@@ -304,4 +335,5 @@ def _unreadable(path: str, reason: str) -> NotewrightError:
 
 @hookimpl
 def notewright_backends() -> Mapping[str, type[Backend]]:
+    """Offer this module's backend."""
     return {"mcp": McpBackend}

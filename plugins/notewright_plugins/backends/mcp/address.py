@@ -7,30 +7,36 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
 from notewright.errors import ConfigError
+from notewright.model import Json
 from notewright_plugins.backends.beside import command_for
 from notewright_plugins.backends.mcp.profile import Profile, settings_path
 
 
 @dataclass(frozen=True)
 class Program:
+    """A server that we start, with the environment variables that it is given."""
+
     command: Sequence[str]
     variables: Mapping[str, str] = field(repr=False)
 
     @property
     def name(self) -> str:
+        """What messages call the server."""
         return self.command[0]  # its arguments may hold a secret
 
     @property
     def secrets(self) -> list[str]:
+        """What no message may show."""
         return list(self.variables.values())
 
 
 @dataclass(frozen=True)
 class Endpoint:
+    """A server that is running, and is reached over HTTP."""
+
     url: str
     key: str | None = field(repr=False)
     certificate: Path | None
@@ -38,20 +44,28 @@ class Endpoint:
 
     @property
     def name(self) -> str:
+        """What messages call the server."""
         return self.url.partition("?")[0]
 
     @property
     def secrets(self) -> list[str]:
+        """What no message may show."""
         return list(filter(None, [self.key, urlsplit(self.url).query]))
 
 
-def address_of(options: Mapping[str, Any], profile: Profile, root: Path) -> Program | Endpoint:
+def address_of(options: Mapping[str, Json], profile: Profile, root: Path) -> Program | Endpoint:
+    """The server that the backend's options name. Raises `config` if it is not fit to use."""
     if ("command" in options) == ("url" in options):
         raise ConfigError("[backends.mcp] needs either `command`, a server to start, or `url`")
     key_variable = options.get("key_variable", profile.key_variable)
     if "command" in options:
         names = filter(None, [*options.get("pass_variables", ()), key_variable])
-        return Program(command_for(options["command"], root), {n: _variable(n) for n in names})
+        command = command_for(options["command"], root)
+        return Program(command, {name: _variable(name) for name in names})
+    return _endpoint(options, key_variable)
+
+
+def _endpoint(options: Mapping[str, Json], key_variable: str | None) -> Endpoint:
     try:
         parts = urlsplit(options["url"])
         is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -73,7 +87,8 @@ def address_of(options: Mapping[str, Any], profile: Profile, root: Path) -> Prog
 
 
 def _variable(name: str) -> str:
-    if not (value := os.environ.get(name, "").strip()):
+    value = os.environ.get(name, "").strip()
+    if not value:
         raise ConfigError(f"the MCP server needs the environment variable {name}, which is not set")
     return value
 

@@ -13,10 +13,11 @@ from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TextIO, TypeVar, cast
 
 import httpx2
 from mcp import Client, StdioServerParameters
+from mcp.client import Transport
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import (
@@ -30,6 +31,7 @@ from mcp.types import (
 )
 
 from notewright.errors import BackendError, ConfigError, NotewrightError
+from notewright.model import JsonObject
 from notewright_plugins.backends.mcp.address import Endpoint, Program
 
 _CLOSING_SECONDS = 10.0  # the SDK asks a server to end, waits, and kills it, within this
@@ -68,7 +70,7 @@ class Connection:
         """False in a forked child too, which has the pipes but not the thread."""
         return not (self._ended.done() or self._stderr.closed) and self._process == os.getpid()
 
-    def call(self, calls: Sequence[tuple[str, dict[str, Any]]]) -> list[Answer]:
+    def call(self, calls: Sequence[tuple[str, JsonObject]]) -> list[Answer]:
         """Make the calls side by side, all within one time-out."""
 
         async def call_all() -> list[Answer]:
@@ -78,6 +80,7 @@ class Connection:
         return self._result(asyncio.run_coroutine_threadsafe(call_all(), self._loop))
 
     def close(self) -> None:
+        """End the session, and the server if we started it."""
         if self._process != os.getpid() or self._stderr.closed:
             return
         with suppress(RuntimeError):  # the loop has ended already
@@ -109,7 +112,7 @@ class Connection:
             self._opened.set_result((client, tools))
             await asyncio.Event().wait()
 
-    async def _transport(self, exits: AsyncExitStack) -> Any:
+    async def _transport(self, exits: AsyncExitStack) -> Transport:
         address = self._address
         if isinstance(address, Program):
             program, *words = address.command
@@ -118,7 +121,8 @@ class Connection:
             server = StdioServerParameters(
                 command=program, args=words, env=dict(address.variables), cwd=folder
             )
-            return stdio_client(server, self._stderr)
+            # On Windows a temporary file is a wrapper, which passes all calls on to the file.
+            return stdio_client(server, cast(TextIO, self._stderr))
         http = httpx2.AsyncClient(
             headers={"Authorization": f"Bearer {address.key}"} if address.key else {},
             verify=_trusting(address.certificate) if address.certificate else True,
@@ -135,7 +139,7 @@ class Connection:
 
     def _result(self, awaited: Future[_T]) -> _T:
         try:
-            either: list[Future[Any]] = [awaited, self._ended]
+            either = cast(list[Future[object]], [awaited, self._ended])
             if not wait(either, self._seconds, FIRST_COMPLETED).done:
                 raise TimeoutError(f"no answer within {self._seconds:g} seconds")
             if not awaited.done():
@@ -158,7 +162,8 @@ class Connection:
             self._stderr.seek(0)
             lines = self._masked(self._stderr.read()).splitlines()
             unindented = (line for line in lines if line[:1].strip())  # a stack is indented
-            if said := " ".join(unindented)[-_LAST_WORDS:]:
+            said = " ".join(unindented)[-_LAST_WORDS:]
+            if said:
                 reason += f"; its last words: {said!r}"
         hint = "Check [backends.mcp] in the machine's settings, or use --backend file."
         if "certificate" in reason.lower():

@@ -7,12 +7,11 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from notewright.errors import ConfigError, Fault, NotewrightError, suggestion
 from notewright.host import expand, user_folder
-from notewright.model import parse_document
-from notewright_plugins.backends.beside import TEXT, require_fit, table
+from notewright.model import Json, JsonObject, closed_object, parse_document
+from notewright_plugins.backends.beside import TEXT, require_fit
 
 _BUILT_IN = Path(__file__).with_name("profiles")
 _SUFFIXES = (".yaml", ".yml")
@@ -27,7 +26,7 @@ _PLACEHOLDERS = {
 }
 _CALL = {"tool": TEXT, "arguments": {"type": "object"}}
 _READ = {**_CALL, "field": TEXT, "missing": {"type": "array", "items": TEXT}}
-_SCHEMA = table(
+_SCHEMA = closed_object(
     {
         "description": TEXT,
         "paths": {"enum": ["absolute", "relative"]},
@@ -35,10 +34,12 @@ _SCHEMA = table(
         "tidies_names": {"type": "array", "items": {"enum": ["spaces", "unicode"]}},
         "key_variable": TEXT,
         "max_bytes": {"type": "integer", "minimum": 1},
-        **{job: table(_CALL, "tool", "arguments") for job in _PLACEHOLDERS},
-        "read": table(_READ, "tool", "arguments", "missing"),
+        **{job: closed_object(_CALL, "tool", "arguments") for job in _PLACEHOLDERS},
+        "read": closed_object(_READ, "tool", "arguments", "missing"),
     },
-    *("list", "read", "write"),
+    "list",
+    "read",
+    "write",
 )
 
 
@@ -47,16 +48,19 @@ class Tool:
     """`field` is where a JSON answer has the text; `missing`, how it says there is no file."""
 
     tool: str
-    arguments: Mapping[str, Any]
+    arguments: Mapping[str, Json]
     field: str | None = None
     missing: Sequence[str] = ()
 
-    def call(self, **values: str) -> tuple[str, dict[str, Any]]:
+    def call(self, **values: str) -> tuple[str, JsonObject]:
+        """The tool's name, and its arguments with `values` for their placeholders."""
         return self.tool, _filled(self.arguments, values)
 
 
 @dataclass(frozen=True)
 class Profile:
+    """How to use one kind of server. `tools` is by job, such as `read` or `move`."""
+
     name: str
     tools: Mapping[str, Tool]
     description: str = ""
@@ -78,7 +82,8 @@ class Profile:
             raise ConfigError(error.message, hint=error.hint, details=error.details) from None
         require_fit(values, _SCHEMA, str(path))
         tools = {job: Tool(**values.pop(job)) for job in _PLACEHOLDERS if job in values}
-        if faults := list(_placeholder_faults(tools, str(path))):
+        faults = list(_placeholder_faults(tools, str(path)))
+        if faults:
             raise ConfigError.of(faults, hint='Write a placeholder in quotes: "{path}".')
         return cls(path.stem, tools, **values)
 
@@ -98,12 +103,11 @@ def settings_path(text: str) -> Path:
 
 def _named(name: str) -> Path:
     own = settings_path("profiles")
-    known = {
-        path.stem: path
-        for folder in (_BUILT_IN, own)
-        for path in sorted(folder.glob("*"))
-        if path.suffix in _SUFFIXES
-    }
+    known = {}
+    for folder in (_BUILT_IN, own):
+        for path in sorted(folder.glob("*")):
+            if path.suffix in _SUFFIXES:
+                known[path.stem] = path
     if name not in known:
         raise ConfigError(
             f'there is no MCP profile "{name}"{suggestion(name, known)}',
@@ -120,7 +124,7 @@ def _placeholder_faults(tools: Mapping[str, Tool], place: str) -> Iterator[Fault
             yield Fault("placeholder", message, f"{job}.arguments", place)
 
 
-def _filled(template: Any, values: Mapping[str, str]) -> Any:
+def _filled(template: Json, values: Mapping[str, str]) -> Json:
     if isinstance(template, Mapping):
         return {key: _filled(item, values) for key, item in template.items()}
     if isinstance(template, list):

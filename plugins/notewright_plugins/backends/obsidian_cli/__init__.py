@@ -8,9 +8,9 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from notewright.errors import BackendError, NotewrightError
+from notewright.model import Json, closed_object
 from notewright.plugin import Backend, Entry, hookimpl
 from notewright_plugins.backends import beside
 from notewright_plugins.backends.obsidian_cli.program import (
@@ -23,7 +23,7 @@ from notewright_plugins.backends.obsidian_cli.program import (
 from notewright_plugins.backends.obsidian_cli.requests import Request, Step
 from notewright_plugins.backends.outcome import Files
 
-_OPTIONS = beside.table(
+_OPTIONS = closed_object(
     {"command": beside.COMMAND, "vault": beside.TEXT, "timeout": beside.SECONDS}
 )
 _TRIES = 3
@@ -38,7 +38,7 @@ class ObsidianCliBackend(beside.BesideFolder):
 
     capabilities = frozenset({"conditional", "exact", "hidden", "move", "remove", "stat"})
 
-    def __init__(self, root: Path, options: Mapping[str, Any], name: str = "obsidian-cli") -> None:
+    def __init__(self, root: Path, options: Mapping[str, Json], name: str = "obsidian-cli") -> None:
         super().__init__(root, options)
         beside.require_fit(options, _OPTIONS, f"[backends.{name}]")
         command = beside.command_for(options.get("command", ["obsidian"]), root)
@@ -47,6 +47,7 @@ class ObsidianCliBackend(beside.BesideFolder):
         self._one_call = threading.RLock()
 
     def probe(self, *, wait_for_it: bool = True) -> OpenVault:
+        """Find the vault in the app, once. `wait_for_it` lets the app open it first."""
         with self._one_call:
             if self._vault is None:
                 name = self.options.get("vault")
@@ -94,7 +95,8 @@ class ObsidianCliBackend(beside.BesideFolder):
         if found == new:
             return
         if answer.startswith("failed "):
-            raise BackendError(f"Obsidian could not change {path}: {quoted(answer[7:])}")
+            reason = answer.removeprefix("failed ")
+            raise BackendError(f"Obsidian could not change {path}: {quoted(reason)}")
         raise BackendError(f"{path} was not changed as asked; Obsidian said {quoted(answer)}")
 
     def _stage(self, piece: Step, path: str) -> None:
@@ -149,9 +151,12 @@ class ObsidianCliBackend(beside.BesideFolder):
         script = step.script(token, time.time() + self.seconds)
         said = self._program.run(*self.probe().selector, "eval", f"code={script}")
         _, marker, answer = said.partition(f"=> {token} ")
-        return answer.partition("\n")[0] if marker else said and f"({said})"
+        if marker:
+            return answer.partition("\n")[0]
+        return f"({said})" if said else ""
 
 
 @hookimpl
 def notewright_backends() -> Mapping[str, type[Backend]]:
+    """Offer this module's backend."""
     return {"obsidian-cli": ObsidianCliBackend}

@@ -87,7 +87,8 @@ class Program:
                 raise
             output.seek(0)
             errors.seek(0)
-            said, complaint = (_text(file.read(_OUTPUT_BYTES)) for file in (output, errors))
+            said = _text(output.read(_OUTPUT_BYTES))
+            complaint = _text(errors.read(_OUTPUT_BYTES))
         if status != 0:
             message = f"{self.command[0]} ended with status {status}: {quoted(complaint or said)}"
             kind = NotRunningError if _NOT_RUNNING in complaint else NoAnswerError
@@ -97,7 +98,8 @@ class Program:
     def find_vault(self, name: str | None, *, wait_for_it: bool) -> OpenVault:
         """With `wait_for_it`, a vault that the app knows but has closed is asked again."""
         said = self.run("version")
-        if not (version := _VERSION.match(said)):
+        version = _VERSION.match(said)
+        if not version:
             message = f"{self.command[0]} did not give Obsidian's version, but {quoted(said)}"
             raise BackendError(message, hint=_SET_UP)
         selector = [f"vault={name}"] if name else self._selector()
@@ -139,6 +141,7 @@ class Program:
 
 
 def quoted(said: str) -> str:
+    """The start of what a program printed, for a message."""
     return repr(said[:300]) if said else "nothing"
 
 

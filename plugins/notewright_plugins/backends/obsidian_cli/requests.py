@@ -13,9 +13,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from string import Template
-from typing import Any
 
-from notewright.model import is_hidden
+from notewright.model import folder_of, is_hidden
 
 # Longer command lines have vanished without a word, or hung the app. The rest of the 3,000 bytes
 # that are reported to be safe is for the program's path and the vault's name.
@@ -61,11 +60,12 @@ class Request:
     path: str
     expected: bytes | None
     target: str
-    details: Mapping[str, Any]
+    details: Mapping[str, str | int | bool]
     data: bytes = b""
 
     @classmethod
     def write(cls, path: str, data: bytes, expected: bytes | None) -> Request:
+        """A new file is sent whole. Of a changed one, only the middle that differs is sent."""
         if expected is None:
             return cls("create", path, None, path, {}, data)
         start = _shared_start(expected, data)
@@ -79,17 +79,17 @@ class Request:
 
     def steps(self, base: str) -> Iterator[Step]:
         """`base` is the vault's folder as the app spells it."""
-        digest = None if self.expected is None else hashlib.sha256(self.expected).digest()
         job = {
             "base": base,
             "path": self.path,
-            "hash": digest and base64.b64encode(digest).decode(),
-            "folder": self.target.rpartition("/")[0],
+            "hash": None if self.expected is None else _hash(self.expected),
+            "folder": folder_of(self.target),
             "hidden": is_hidden(self.target),
             **self.details,
         }
         packed = zlib.compress(json.dumps(job).encode() + b"\n" + self.data)
-        payload, request_id = base64.b64encode(packed).decode(), os.urandom(6).hex()
+        payload = base64.b64encode(packed).decode()
+        request_id = os.urandom(6).hex()
         action = Template(_source("request")).substitute(CHANGE=_source(self.script))
         room = _SCRIPT_BYTES - len(_source("guard")) - len(_source("frame")) - _FILLED_IN
         staged = max(0, len(payload) - (room - len(action)))
@@ -104,6 +104,10 @@ def _source(name: str) -> str:
     lines = (Path(__file__).with_name("scripts") / f"{name}.js").read_text("ascii").splitlines()
     code = " ".join(line.strip() for line in lines if not line.lstrip().startswith("//"))
     return re.sub(r" ?([=,;:?{}()|&]) ?", r"\1", code)
+
+
+def _hash(data: bytes) -> str:
+    return base64.b64encode(hashlib.sha256(data).digest()).decode()
 
 
 def _checksum(text: str) -> int:

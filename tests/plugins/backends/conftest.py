@@ -134,16 +134,17 @@ def reach(request, monkeypatch):
 @pytest.fixture
 def open_vault(root, tmp_path):
     """Opens `root` on a backend with its options, and closes it after the test."""
-    engines = []
+    hosts = []
 
-    def opened(backend="file", options=None, folder=root):
-        machine = {"backends": {backend: options or {}}}
-        engines.append(Host(Settings.isolated(folder, tmp_path / "state", backend, **machine)))
-        return engines[-1]
+    def opened(backend="file", options=None, folder=root, **host_options):
+        backends = {backend: options or {}}
+        settings = Settings.isolated(folder, tmp_path / "state", backend, backends=backends)
+        hosts.append(Host(settings, **host_options))
+        return hosts[-1]
 
     yield opened
-    for engine in engines:
-        engine.close()
+    for host in hosts:
+        host.close()
 
 
 @pytest.fixture

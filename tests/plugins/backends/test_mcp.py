@@ -136,7 +136,7 @@ class TestFailures:
             append(vault, "a.md", "b.md")
         assert snapshot(root) == notes
         assert append(vault, "a.md", "b.md").executed
-        vault._engine.close()
+        vault.close()
         assert faulty.running() == []
 
     def test_a_write_that_lands_with_no_answer_counts(

@@ -1,10 +1,12 @@
 """One scenario over all packs gives the same vault and the same answers on each backend."""
 
+from datetime import datetime
+
 import pytest
 
-from notewright.testing._fixed import CLOCK
 from support import snapshot, write_files
 
+NOW = datetime(2031, 1, 9, 10, 30)
 GIVEN = {
     "Windows.md": "\ufeff---\r\nzip: 01234  # as typed\r\n---\r\n## Log\r\n\r\nSee [[Tea]].\r\n",
     "Ole\u0301/Tea.md": "No final newline, and [a link](../Windows.md)",
@@ -60,8 +62,7 @@ def play(root, open_vault, name, options):
     vaults, answers = {}, []
     for folder in ("", "lab", "app", "kept"):
         (root / folder).mkdir(exist_ok=True)
-        vaults[folder] = open_vault(name, options, root / folder)
-        vaults[folder]._engine.clock = lambda: CLOCK
+        vaults[folder] = open_vault(name, options, root / folder, clock=lambda: NOW)
     for folder, call, given in STEPS:
         vault, (pack, operation) = vaults[folder], call.split(".")
         controls = {"execute": True} if vault.packs[pack].operation(operation).writes else {}

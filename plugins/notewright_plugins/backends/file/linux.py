@@ -22,6 +22,8 @@ _renameat2 = getattr(ctypes.CDLL(None, use_errno=True), "renameat2", None)
 
 
 class LinuxDisk(Disk):
+    """A disk with the calls that only Linux has."""
+
     def undownloaded(self, paths: Sequence[str]) -> list[str]:
         return []  # Linux has no mark for them, so a scan need not look
 

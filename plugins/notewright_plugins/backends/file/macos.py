@@ -20,6 +20,8 @@ _libc = ctypes.CDLL(None, use_errno=True)
 
 
 class MacDisk(Disk):
+    """A disk with the calls that only macOS has."""
+
     def is_in_cloud(self, status: os.stat_result) -> bool:
         return bool(status.st_flags & _SF_DATALESS)
 

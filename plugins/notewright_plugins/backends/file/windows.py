@@ -57,6 +57,8 @@ class _BasicInfo(ctypes.Structure):
 
 
 class WindowsDisk(Disk):
+    """A disk with the calls that only Windows has."""
+
     def __init__(self, root: str) -> None:
         super().__init__(_literal(os.path.abspath(root)))
 

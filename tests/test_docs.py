@@ -67,8 +67,8 @@ class Reader:
             if program == "cd":
                 self.monkeypatch.chdir(Path(words[0]).expanduser())
                 continue
-            if program == "pytest":
-                printed = self.python("-m", "pytest", *words)
+            if program in ("pytest", "mypy"):
+                printed = self.python("-m", program, *words)
             else:
                 assert program == "notewright"
                 status, out, err = self.cli(*words)
@@ -80,6 +80,7 @@ class Reader:
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
+@pytest.mark.usefixtures("forgetting_imports")
 def test_examples_run(page, cli, monkeypatch):
     reader = Reader(cli, monkeypatch)
     for _, language, role, path, text in BLOCK.findall(text_of(page)):

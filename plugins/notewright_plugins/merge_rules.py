@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import ClassVar
+from urllib.parse import urlsplit
 
 from notewright.errors import ValidationError
 from notewright.markdown import fold
-from notewright.model import as_list, as_text, is_blank, loosely
+from notewright.model import Json, Schema, as_list, as_text, is_blank, loosely
 from notewright.plugin import Merge, MergeRule, hookimpl
 
 
 class Replace(MergeRule):
     """The new value, if one is given. A blank one clears the property."""
 
-    def merge(self, merge: Merge) -> Any:
+    def merge(self, merge: Merge) -> Json:
         return merge.new
 
 
@@ -23,7 +24,7 @@ class Keep(MergeRule):
 
     accepts_blank = True
 
-    def merge(self, merge: Merge) -> Any:
+    def merge(self, merge: Merge) -> Json:
         return merge.new if merge.old is None else None
 
 
@@ -32,7 +33,7 @@ class NonEmpty(MergeRule):
 
     accepts_blank = True
 
-    def merge(self, merge: Merge) -> Any:
+    def merge(self, merge: Merge) -> Json:
         return None if is_blank(merge.new) else merge.new
 
 
@@ -40,10 +41,9 @@ class Union(MergeRule):
     """A list gains the items that it lacks; a map gains or updates the keys given."""
 
     accepts_blank = True
-
     types = ("array", "object")
 
-    def merge(self, merge: Merge) -> Any:
+    def merge(self, merge: Merge) -> Json:
         old, new = merge.old, merge.new
         if is_blank(new):
             return None
@@ -61,7 +61,7 @@ class Union(MergeRule):
         return (old or {}) | {key: value for key, value in new.items() if not is_blank(value)}
 
 
-def _item_key(item: Any) -> str:
+def _item_key(item: Json) -> str:
     """Links and tags are the same in any case. Other text is not: a URL's case matters."""
     text = as_text(item).strip()
     return loosely(item) if text.startswith("[[") else text.removeprefix("#")
@@ -72,7 +72,7 @@ class Max(MergeRule):
 
     types = ("integer", "number", "string")
 
-    def merge(self, merge: Merge) -> Any:
+    def merge(self, merge: Merge) -> Json:
         if is_blank(merge.new) or merge.old is None:
             return merge.new
         try:
@@ -86,7 +86,7 @@ class Corroborate(MergeRule):
     """A confidence that rises when a new host agrees, and starts again when the claim changes."""
 
     types = ("integer",)
-    options_schema: ClassVar[Mapping[str, Any]] = {
+    options_schema: ClassVar[Schema] = {
         "type": "object",
         "properties": {
             "claim": {"type": "string", "format": "field"},
@@ -97,20 +97,20 @@ class Corroborate(MergeRule):
         "additionalProperties": False,
     }
 
-    def merge(self, merge: Merge) -> Any:
+    def merge(self, merge: Merge) -> Json:
         claim, sources = merge.options["claim"], merge.options["sources"]
         old_claim, new_claim = merge.stored.get(claim), merge.given.get(claim)
-        callers = merge.default if merge.new is None else merge.new
         if old_claim is None or new_claim is None:
             return merge.new
+        starting = merge.default if merge.new is None else merge.new
         if _wording(old_claim) != _wording(new_claim):
             merge.warn(f'{claim} changed; it was "{as_text(old_claim)}", whose {sources} stay')
-            return callers
-        current = merge.old if type(merge.old) is int else callers
-        if current is not None and _hosts(merge.given.get(sources)) - _hosts(
-            merge.stored.get(sources)
-        ):
-            return max(current, min(current + 1, merge.options["limit"]))
+            return starting
+        current = merge.old if type(merge.old) is int else starting
+        new_hosts = _hosts(merge.given.get(sources)) - _hosts(merge.stored.get(sources))
+        if current is not None and new_hosts:
+            raised = min(current + 1, merge.options["limit"])
+            return max(current, raised)
         if merge.new is not None and merge.new != current:
             merge.warn(
                 f"{merge.field} stays {current}: it changes with a new source or a new {claim}"
@@ -118,13 +118,11 @@ class Corroborate(MergeRule):
         return current if merge.old is not None else merge.new
 
 
-def _wording(claim: Any) -> list[str]:
+def _wording(claim: Json) -> list[str]:
     return fold(as_text(claim)).split()
 
 
-def _hosts(urls: Any) -> set[str]:
-    from urllib.parse import urlsplit
-
+def _hosts(urls: Json) -> set[str]:
     hosts = set()
     for url in as_list(urls):
         try:
@@ -138,6 +136,7 @@ def _hosts(urls: Any) -> set[str]:
 
 @hookimpl
 def notewright_merge_rules() -> Mapping[str, MergeRule]:
+    """The rules, by the names that a field's `merge` gives."""
     return {
         "replace": Replace(),
         "keep": Keep(),

@@ -93,7 +93,7 @@ def test_awkward_specs_give_code_that_passes_its_tests(make_project):
 BREAKAGES = {
     "suffix": "from notewright._storage.view import View\nView.free_path = lambda _, p, __: p",
     "append": "bodies.appended = lambda surface, note, values: note",
-    "merge": "write._updated_body = lambda call, surface, note, *_: note.with_body('x')",
+    "merge": "update._updated_body = lambda call, write, note, *_: note.with_body('x')",
     "union": "merge_rules.Union.merge = merge_rules.Replace.merge",
     "replace": "merge_rules.Replace.merge = merge_rules.Keep.merge",
     "secrets": "secrets.Secrets.check = lambda self, draft: ()",
@@ -105,7 +105,7 @@ def test_generated_tests_notice_a_broken_runtime(make_project, broken):
     policy = broken if broken in ("suffix", "append") else "merge"
     project = make_project({"book.yaml": BOOK.replace("y: merge", f"y: {policy}")})
     imports = (
-        "from notewright_plugins.surfaces import bodies, write\n"
+        "from notewright_plugins.surfaces import bodies, update, write\n"
         "from notewright_plugins import merge_rules\n"
         "from notewright_plugins.gates import secrets\n"
     )

@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from notewright.markdown import Link, Note, line_start, next_line
-from notewright.model import as_text, parse_template
+from notewright.model import Json, as_text, parse_template
 from notewright_plugins.sections import own_text as sections
 from notewright_plugins.sections import section_edits
 from notewright_plugins.sections.exact_edits import spliced
 from notewright_plugins.sections.headings import is_alike, split_level
 
 _BULLET = re.compile(r"^[-*+][ \t]", re.MULTILINE)
+_OPENER = re.compile(r"%%|<!--|\[\[")
 _WIKILINK = re.compile(r"!?\[\[(?:[^\[\]|\n]*\|)?([^\[\]\n]*)\]\]")
 _MARKDOWN_LINK = re.compile(r"!?\[([^\[\]\n]*)\]\([^()\n]*\)")
 
@@ -30,30 +30,37 @@ class Item:
     end: int
 
 
-def entry_text(template: str, link: str, values: Mapping[str, Any], clip: int | None) -> str:
+def entry_text(template: str, link: str, values: Mapping[str, Json], clip: int | None) -> str:
     """An absent value takes the text between it and the placeholder before it away with it."""
     pieces: list[str] = []
     pending = ""
     for part in parse_template(template):
         if isinstance(part, str):
             pending += part
-        elif part.name == "link":
-            pieces, pending = [*pieces, pending, link], ""
-        elif (value := part.value(values)) is not None:
-            pieces, pending = [*pieces, pending, _one_line(as_text(value), clip)], ""
-        elif pieces:
+            continue
+        if part.name == "link":
+            pieces += (pending, link)
+        else:
+            value = part.value(values)
+            if value is not None:
+                pieces += (pending, _one_line(as_text(value), clip))
+        if pieces:  # else it is the bullet, which stays
             pending = ""
     return ("".join(pieces) + pending).rstrip()
 
 
 def _one_line(text: str, clip: int | None) -> str:
     """An entry links to its own note alone, and opens no comment that it does not close."""
-    plain = _MARKDOWN_LINK.sub(r"\1", _WIKILINK.sub(r"\1", text))
-    line = " ".join(re.sub(r"%%|<!--|\[\[", " ", plain).split()).removeprefix("- ")
+    plain = _WIKILINK.sub(r"\1", text)
+    plain = _MARKDOWN_LINK.sub(r"\1", plain)
+    words = _OPENER.sub(" ", plain).split()
+    line = " ".join(words).removeprefix("- ")
     if clip is None or len(line) <= clip:
         return line
     cut = line[:clip].rpartition(" ")[0] or line[: clip - 1]
-    return (cut.replace("`", "") if cut.count("`") % 2 else cut).rstrip(",;:") + "…"
+    if cut.count("`") % 2:  # the cut fell inside code
+        cut = cut.replace("`", "")
+    return cut.rstrip(",;:") + "…"
 
 
 def find_section(note: Note, names: Sequence[str]) -> sections.Section | None:
@@ -71,12 +78,13 @@ def find_section(note: Note, names: Sequence[str]) -> sections.Section | None:
 def items(note: Note, section: sections.Section | None = None) -> Iterator[Item]:
     """In order. An item that someone has continued on the next line is passed over."""
     section = section or sections.whole_body(note)
-    text, reached, last = note.text, section.start, section.end
+    text = note.text
+    reached = section.start
     for link in note.markdown.body_links:
         if reached <= link.start and section.shows(link.start):
             start = max(line_start(text, link.start), note.body_start)
             reached = next_line(text, link.start)
-            if _BULLET.match(text[start:reached]) and not _is_continued(text, reached, last):
+            if _BULLET.match(text[start:reached]) and not _is_continued(text, reached, section.end):
                 source = text[link.start : link.end]
                 yield Item(text[start:reached].rstrip(), link, source, start, reached)
 
@@ -92,6 +100,7 @@ def _is_continued(text: str, position: int, last: int) -> bool:
 
 
 def with_line(note: Note, names: Sequence[str], line: str, *, first: bool) -> Note:
+    """`note` with `line` first or last in a section, which is added if it is missing."""
     section = find_section(note, names)
     if section is None:
         note, section = section_edits.add_section(note, names[0], adds_parents=False)
@@ -103,8 +112,10 @@ def with_line(note: Note, names: Sequence[str], line: str, *, first: bool) -> No
 
 
 def without(note: Note, item: Item) -> Note:
+    """`note` less the item's line."""
     return spliced(note, item.start, item.end, "")
 
 
 def reworded(note: Note, item: Item, text: str) -> Note:
+    """`note` with `text` in the place of the item's."""
     return spliced(note, item.start, item.start + len(item.text), text)

@@ -10,6 +10,8 @@ from notewright.plugin import Feature, PendingWrite, SpecValue, WriteCall, hooki
 
 
 class FoundBy(Feature):
+    """Its options map each such field to the name of a lookup."""
+
     options_schema: ClassVar[Schema] = {
         "description": "Fields, each with a lookup that finds its value if the caller gives none.",
         "type": "object",
@@ -39,4 +41,5 @@ class FoundBy(Feature):
 
 @hookimpl
 def notewright_features() -> Mapping[str, Feature]:
+    """The feature, by its key in a surface's spec."""
     return {"found_by": FoundBy()}

@@ -15,6 +15,7 @@ from notewright.model import (
     as_text,
     fits_match,
     match_path,
+    name_of,
     note_fields,
     path_fields,
     same_name,
@@ -25,6 +26,8 @@ from notewright_plugins.surfaces.kin import headline, readable, surface_paths
 
 
 class IdentifiedBy(Feature):
+    """Sends a write to the same note, wherever its other path fields have put it."""
+
     options_schema: ClassVar[Schema] = {
         "description": "The path fields that make two notes the same, whatever the others are.",
         "type": "array",
@@ -55,46 +58,64 @@ class IdentifiedBy(Feature):
 
 def _same_note(call: ReadCall, write: PendingWrite, names: Sequence[str]) -> tuple[str, JsonObject]:
     """Where the note with these identifying values is, and the path fields that name it there."""
-    surface, path, values = write.surface, write.path, write.values
-    if call.notes.read(path) is not None:
-        return path, {}
-    planned = match_path(surface, call.relative(path)) or {}
-    wanted = {
-        name: {slug(as_text(each[name])) for each in (values, planned) if name in each}
-        for name in names
-    }
-    # A person may name a file anything, and give the note's title in its heading.
-    titles = {slot.name for each in surface.paths for slot in slots_of(each.rpartition("/")[2])}
-    titles &= {field.name for field in surface.fields if not field.stored}
+    if call.notes.read(write.path) is not None:
+        return write.path, {}
+    found = _candidates(call, write, names)
+    if not found:
+        return write.path, {}
+    if len(found) > 1:
+        message = f"has this {' and '.join(dict.fromkeys(names))}"
+        faults = [Fault("candidate", message, path=path) for path in found]
+        raise AmbiguousError.of(faults, hint="Write to where one of them is.")
+    path, naming = found.popitem()
+    call.warn("same_note", f"{path} is the same {write.surface.name}, and stays where it is")
+    return path, naming
+
+
+def _candidates(call: ReadCall, write: PendingWrite, names: Sequence[str]) -> dict[str, JsonObject]:
+    """The notes whose path has these values, else those whose heading makes up for their name."""
+    surface = write.surface
+    wanted = _wanted_slugs(call, write, names)
+    titles = _title_fields(surface)
+    in_path = {field.name for field in path_fields(surface)}
     by_name: dict[str, JsonObject] = {}
     by_heading: dict[str, JsonObject] = {}
-    for other in surface_paths(call, surface):
-        spelled = match_path(surface, call.relative(other)) or {}
-        differing = {
-            name for name in wanted if slug(as_text(spelled.get(name))) not in wanted[name]
-        }
+    for path in surface_paths(call, surface):
+        spelled = match_path(surface, call.relative(path)) or {}
+        agreeing = {name for name in names if slug(as_text(spelled.get(name))) in wanted[name]}
+        differing = set(names) - agreeing
         if len(differing) > 1 or differing - titles:
             continue
-        note = readable(call.notes, other) if differing else call.notes.note(other)
-        if note and fits_match(surface, note):
-            held = spelled | note_fields(surface, call.relative(other), note)
-            known_as = held | dict.fromkeys(differing, headline(note))
-            if all(same_name(known_as[name], values.get(name)) for name in wanted):
-                kept = {f.name for f in path_fields(surface)} - (wanted.keys() - differing)
-                (by_heading if differing else by_name)[other] = {
-                    name: held[name] for name in kept if name in held
-                }
-    found = by_name or by_heading
-    if len(found) > 1:
-        message = f"has this {' and '.join(wanted)}"
-        faults = [Fault("candidate", message, path=other) for other in found]
-        raise AmbiguousError.of(faults, hint="Write to where one of them is.")
-    for other, naming in found.items():
-        call.warn("same_note", f"{other} is the same {surface.name}, and stays where it is")
-        return other, naming
-    return path, {}
+        note = readable(call.notes, path) if differing else call.notes.note(path)
+        if note is None or not fits_match(surface, note):
+            continue
+        held = spelled | note_fields(surface, call.relative(path), note)
+        known_as = held | dict.fromkeys(differing, headline(note))
+        if all(same_name(known_as[name], write.values.get(name)) for name in names):
+            found = by_heading if differing else by_name
+            found[path] = {name: held[name] for name in in_path - agreeing if name in held}
+    return by_name or by_heading
+
+
+def _wanted_slugs(call: ReadCall, write: PendingWrite, names: Sequence[str]) -> dict[str, set[str]]:
+    """For each identifying field, the slug of its value as given and as the path would spell it."""
+    planned = match_path(write.surface, call.relative(write.path)) or {}
+    wanted = {}
+    for name in names:
+        spellings = [values[name] for values in (write.values, planned) if name in values]
+        wanted[name] = {slug(as_text(spelling)) for spelling in spellings}
+    return wanted
+
+
+def _title_fields(surface: Surface) -> set[str]:
+    """Those kept only in the file's name. A person may rename it, and keep them in the heading."""
+    in_name: set[str] = set()
+    for template in surface.paths:
+        in_name.update(slot.name for slot in slots_of(name_of(template)))
+    return in_name & {field.name for field in surface.fields if not field.stored}
 
 
 @hookimpl
 def notewright_features() -> Mapping[str, Feature]:
+    """The feature, by its key in a surface's spec."""
     return {"identified_by": IdentifiedBy()}

@@ -13,6 +13,8 @@ from notewright_plugins.surfaces.kin import link_from
 
 
 class ListedIn(Feature):
+    """Adds, rewords and removes a note's entries as the note comes, changes and goes."""
+
     options_schema: ClassVar[Schema] = {
         "description": "Sections of other notes that keep a line for each note of this surface.",
         "type": "array",
@@ -54,4 +56,5 @@ class ListedIn(Feature):
 
 @hookimpl
 def notewright_features() -> Mapping[str, Feature]:
+    """The feature, by its key in a surface's spec."""
     return {"listed_in": ListedIn()}

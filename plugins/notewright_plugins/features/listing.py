@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Literal
 
 from notewright.model import JsonObject, Schema, Surface, path_fields, slots_of
@@ -74,30 +73,46 @@ LISTING_SCHEMA: Schema = {
 
 
 def listings_of(surface: Surface) -> list[Listing]:
-    """None, if the surface has no `listed_in`."""
+    """The items of the surface's `listed_in`, if it has one."""
     return [Listing(**each) for each in surface.features.get("listed_in", ())]
 
 
 def checked_listing(spec: SpecValue, surface: Surface) -> JsonObject:
     """The members of a `Listing` that do not have their default."""
-    templates = {key: spec[key].path_template() for key in ("note", "overflow") if spec[key].value}
+    templates = _checked_templates(spec)
+    headings = [each.template("heading") for each in spec["heading"]]
+    for key, template in templates.items():
+        _check_fields_are_kept(spec, key, template, surface)
+    for heading in headings:
+        _check_fields_are_kept(spec, "heading", heading, surface)
+    entry = templates.get("entry")
+    if entry and not _is_entry(entry):
+        spec["entry"].fault(f'an entry is one list item with {_LINK} in it, such as "- {_LINK}"')
+    _check_overflow(spec, templates)
+
+    members = {key: each.value for key, each in spec.members().items()}
+    members |= templates | {"headings": headings, "find": spec["find"].lookup()}
+    listing = {}
+    for declared in fields(Listing):
+        value = members.get(declared.name)
+        if value and value != declared.default:
+            listing[declared.name] = value
+    return listing
+
+
+def _checked_templates(spec: SpecValue) -> dict[str, str]:
+    templates = {}
+    for key in ("note", "overflow"):
+        if spec[key].value:
+            templates[key] = spec[key].path_template()
     for key, extra in (("entry", ["link", "headline"]), ("link_text", ["headline"])):
         if spec[key].value:
             templates[key] = spec[key].template(key, extra).strip()
-    headings = [each.template("heading") for each in spec["heading"]]
-    for key, template in (*templates.items(), *(("heading", each) for each in headings)):
-        _check_fields_are_kept(spec, key, template, surface)
-    entry = templates.get("entry")
-    if entry and not (re.match(r"[-*+] ", entry) and _LINK in entry and "\n" not in entry):
-        spec["entry"].fault(f'an entry is one list item with {_LINK} in it, such as "- {_LINK}"')
-    _check_overflow(spec, templates)
-    members = {key: each.value for key, each in spec.members().items()}
-    members |= templates | {"headings": headings, "find": spec["find"].lookup()}
-    return {
-        name: members[name]
-        for name, declared in Listing.__dataclass_fields__.items()
-        if members.get(name) and members[name] != declared.default
-    }
+    return templates
+
+
+def _is_entry(template: str) -> bool:
+    return template.startswith(("- ", "* ", "+ ")) and _LINK in template and "\n" not in template
 
 
 def _check_fields_are_kept(spec: SpecValue, key: str, template: str, surface: Surface) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from notewright.errors import AmbiguousError, Fault, NotFoundError, ValidationError, nearest
 from notewright.markdown import Note, fold, set_properties, slug, wikilink
@@ -21,10 +21,11 @@ from notewright.model import (
     match_path,
     path_fields,
     property_fields,
+    stem_of,
     types_of,
 )
 from notewright.plugin import Feature, PendingWrite, SpecValue, WriteCall, hookimpl
-from notewright_plugins.surfaces.kin import link_from, link_to, stem, surface_paths
+from notewright_plugins.surfaces.kin import link_from, link_to, surface_paths
 
 _LINK = "{link}"
 
@@ -39,6 +40,8 @@ class Superseding:
 
 
 class Supersede(Feature):
+    """Links the new note to the older one, and marks that one as retired."""
+
     options_schema: ClassVar[Schema] = {
         "description": "How a new note retires an older one, even an immutable one.",
         "type": "object",
@@ -71,14 +74,17 @@ class Supersede(Feature):
             options["by"].fault(
                 f"{by} must be an input that can hold a note's name (give it type: string)"
             )
-        checked = {"by": by, "set": _checked_updates(options["set"], surface)}
-        return checked | {"tags": options["tags"].value} if options["tags"].value else checked
+        checked: JsonObject = {"by": by, "set": _checked_updates(options["set"], surface)}
+        if options["tags"].value:
+            checked["tags"] = options["tags"].value
+        return checked
 
     def template_values(self, call: WriteCall, write: PendingWrite, options: Json) -> JsonObject:
         rule = Superseding(**options)
         if rule.by not in write.values:
             return {}
-        link = link_from(call, write, _older_note(call, write.surface, rule, write.values).path)
+        older = _older_note(call, write, rule)
+        link = link_from(call, write, older.path)
         if write.values.get("previous") == link and not write.surface.field("previous"):
             return {rule.by: link, "previous": None}  # one link to it is enough
         return {rule.by: link}
@@ -105,17 +111,16 @@ def _checked_updates(updates: SpecValue, surface: Surface) -> JsonObject:
     return checked
 
 
-def _older_note(
-    call: WriteCall, surface: Surface, rule: Superseding, values: Mapping[str, Any]
-) -> Note:
+def _older_note(call: WriteCall, write: PendingWrite, rule: Superseding) -> Note:
     """The note that the caller names by link, path, name, number or title."""
-    address = as_text(values[rule.by]).strip()
+    surface = write.surface
+    address = as_text(write.values[rule.by]).strip()
     paths = surface_paths(call, surface)
     notes = (call.notes.note(path) for path in _addressed(call, surface, address, paths))
     found = [note for note in notes if note and fits_match(surface, note)]
     if not found:
         fault = Fault("supersede", f"there is no {surface.name} {address!r} to supersede", rule.by)
-        close = nearest(address, map(stem, paths), 3)
+        close = nearest(address, map(stem_of, paths), 3)
         raise NotFoundError.of([fault], hint=f"Nearest: {', '.join(close)}" if close else "")
     current = [note for note in found if not _retirement(surface, rule, note)]
     if len(current) > 1:
@@ -136,10 +141,11 @@ def _older_note(
 def _addressed(call: WriteCall, surface: Surface, address: str, paths: list[str]) -> list[str]:
     link = wikilink(address)
     name = fold(link.target if link else address).removesuffix(".md")
-    if named := [path for path in paths if f"/{fold(path)}".endswith(f"/{name}.md")]:
+    named = [path for path in paths if f"/{fold(path)}".endswith(f"/{name}.md")]
+    if named:
         return named
 
-    def fits(value: Any) -> bool:
+    def fits(value: object) -> bool:
         if isinstance(value, int):
             return name.isdecimal() and name.lstrip("0") == str(value)
         return not name.isdecimal() and slug(as_text(value)) == slug(name)
@@ -151,15 +157,18 @@ def _addressed(call: WriteCall, surface: Surface, address: str, paths: list[str]
 def _retirement(surface: Surface, rule: Superseding, note: Note) -> str:
     """What says that `note` has been superseded; empty if nothing does."""
     held = property_fields(surface, note)
-    successors = [name for name, value in rule.set.items() if value == _LINK and name in held]
-    is_marked = all(held.get(name) == value for name, value in rule.set.items())
-    telling = successors or (list(rule.set) if is_marked else [])
+    telling = [name for name, value in rule.set.items() if value == _LINK and name in held]
+    if not telling and all(held.get(name) == value for name, value in rule.set.items()):
+        telling = list(rule.set)
     return ", ".join(f"{name}: {as_text(held[name])}" for name in telling)
 
 
 def _retire(call: WriteCall, write: PendingWrite, rule: Superseding) -> None:
-    surface, link = write.surface, wikilink(write.values[rule.by])
-    old = call.notes.note(call.notes.resolve(link.target, write.path) or "") if link else None
+    surface = write.surface
+    link = wikilink(write.values[rule.by])
+    if link is None:
+        return
+    old = call.notes.note(call.notes.resolve(link.target, write.path) or "")
     if old is None:
         return
     keys = {each.name: each.key for each in surface.fields}
@@ -177,4 +186,5 @@ def _retire(call: WriteCall, write: PendingWrite, rule: Superseding) -> None:
 
 @hookimpl
 def notewright_features() -> Mapping[str, Feature]:
+    """The feature, by its key in a surface's spec."""
     return {"supersede": Supersede()}

@@ -28,6 +28,7 @@ def _surface_of(call: ReadCall) -> Surface:
 
 @hookimpl
 def notewright_operations() -> Mapping[str, Handler]:
+    """The handlers of the operations that a spec leaves without one."""
     return {
         "surfaces.write": Handler.writing(_write),
         "surfaces.read": Handler.reading(_read),

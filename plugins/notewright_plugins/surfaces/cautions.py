@@ -3,15 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING
 
-from notewright.markdown import fold
-from notewright.model import as_text, other_spelling
-
-if TYPE_CHECKING:
-    from notewright.markdown import Note
-    from notewright.model import Surface
-    from notewright.plugin import ReadCall
+from notewright.markdown import Note, fold, is_tag_name
+from notewright.model import Surface, as_text, other_spelling
+from notewright.plugin import ReadCall
 
 
 def warn_of_properties(call: ReadCall, note: Note, updates: Mapping[str, object]) -> None:
@@ -25,7 +20,8 @@ def warn_of_properties(call: ReadCall, note: Note, updates: Mapping[str, object]
 def spelling_warnings(note: Note, keys: Iterable[str]) -> Iterator[str]:
     """`Rating` is never taken for `rating`, and never passed over in silence."""
     for key in dict.fromkeys(keys):
-        if other := other_spelling(note, key):
+        other = other_spelling(note, key)
+        if other:
             yield f"{note.path} has {other}, which is not the same as {key}"
 
 
@@ -40,8 +36,6 @@ def tag_warnings(updates: Mapping[str, object]) -> Iterator[str]:
     for key, value in updates.items():
         if fold(key) != "tags":
             continue
-        from notewright.markdown import is_tag_name
-
         for item in value if isinstance(value, list) else [value]:
             is_tag = isinstance(item, str) and is_tag_name(item.strip().removeprefix("#"))
             if item is not None and not is_tag:

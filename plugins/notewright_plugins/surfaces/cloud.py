@@ -2,14 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from notewright.errors import NotewrightError
-from notewright.model import fixed_folder, match_path
-
-if TYPE_CHECKING:
-    from notewright.model import Surface
-    from notewright.plugin import ReadCall
+from notewright.model import Surface, fixed_folder, match_path
+from notewright.plugin import ReadCall
 
 
 def warn_of_stubs(call: ReadCall, surface: Surface) -> None:

@@ -1,11 +1,31 @@
-"""The values of a new note: what was given, then its number, defaults and stamps."""
+"""A surface's new note: its values, its first body and its properties."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 
-from notewright.model import Field, Json, JsonObject, Surface, match_path, with_defaults
-from notewright.plugin import ReadCall
+from notewright.markdown import Note
+from notewright.model import (
+    Field,
+    Json,
+    JsonObject,
+    Surface,
+    as_list,
+    computed_properties,
+    is_blank,
+    match_path,
+    path_fields,
+    property_fields,
+    render_path,
+    same_name,
+    with_defaults,
+)
+from notewright.plugin import PendingWrite, ReadCall
+from notewright_plugins.surfaces import bodies
+from notewright_plugins.surfaces.properties import require_match, with_items, with_properties
+from notewright_plugins.surfaces.vault_templates import starting_note
+
+_ALWAYS_LISTS = ("tags", "aliases", "cssclasses")
 
 
 def creation_values(
@@ -18,6 +38,59 @@ def creation_values(
             values[field.name] = _next_number(call, surface, field)
     values |= {**given, "body": body}
     return with_defaults(surface, values, call.template_values)
+
+
+def new_note(call: ReadCall, write: PendingWrite, policy: str) -> Note:
+    """The note for a path where there is none. Its `match` leads the properties."""
+    surface, values = write.surface, write.values
+    note = bodies.first_body(surface, starting_note(call, write), values, policy)
+    updates: JsonObject = dict.fromkeys(surface.match)
+    updates |= _field_properties(write, note)
+    for key, wanted in surface.match.items():
+        value = updates[key] or note.properties.get(key)
+        if isinstance(wanted, list) or isinstance(value, list) or _holds_list(call, surface, key):
+            updates[key] = with_items(value, as_list(wanted))
+        else:
+            updates[key] = wanted
+    require_match(surface, values)
+    held = {**property_fields(surface, note), **values}
+    updates |= computed_properties(surface, note, held, call.template_values, is_new=True)
+    return with_properties(call, surface, note, updates)
+
+
+def _field_properties(write: PendingWrite, note: Note) -> JsonObject:
+    """The fields to store, by key. `note` has what the vault's template gave."""
+    lost = _lost_in_path(write)
+    properties: JsonObject = {}
+    for field in write.surface.fields:
+        value = write.values.get(field.name)
+        if is_blank(value) or not (field.stored or field.name in lost):
+            continue
+        if field.merge.name == "union" and isinstance(value, list):
+            value = with_items(note.properties.get(field.key), value)
+        properties[field.key] = value
+    return properties
+
+
+def _lost_in_path(write: PendingWrite) -> set[str]:
+    """Unstored fields that the path cannot give back, such as `C#` in `C.md`: these are stored."""
+    surface, values = write.surface, write.values
+    unstored = [field.name for field in path_fields(surface) if not (field.stored or field.is_date)]
+    if not unstored:
+        return set()
+    spelled = match_path(surface, render_path(surface, values)) or {}
+    return {
+        name for name in unstored if name in spelled and not same_name(values[name], spelled[name])
+    }
+
+
+def _holds_list(call: ReadCall, surface: Surface, key: str) -> bool:
+    """Whether Obsidian, else the spec, else the vault's settings make this property a list."""
+    if key in _ALWAYS_LISTS:
+        return True
+    declared = (field.schema.get("type") for field in surface.fields if field.key == key)
+    kind = next(declared, call.notes.stored.property_type(key))
+    return kind in ("array", "multitext")
 
 
 def _next_number(call: ReadCall, surface: Surface, field: Field) -> int:

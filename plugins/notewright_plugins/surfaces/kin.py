@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from contextlib import suppress
 
 from notewright.errors import NotewrightError
 from notewright.markdown import Note, fold
@@ -11,34 +10,42 @@ from notewright.model import (
     Surface,
     is_note,
     match_path,
+    stem_of,
 )
 from notewright.plugin import Notes, PendingWrite, ReadCall
 
-
-def stem(path: str) -> str:
-    return path.rpartition("/")[2][: -len(".md")]
+stem = stem_of
+_NOT_IN_LINK_TEXT = re.compile(r"[\[\]|`$<]|%%")
 
 
 def headline(note: Note) -> str:
     """The note's first top-level heading, else its name."""
-    return next((h.text for h in note.markdown.headings if h.level == 1), "") or stem(note.path)
+    titles = (heading.text for heading in note.markdown.headings if heading.level == 1)
+    return next(titles, "") or stem_of(note.path)
 
 
 def readable(view: Notes, path: str | None) -> Note | None:
     """The note at `path`, for a caller that can pass over one that cannot be read."""
-    with suppress(NotewrightError):
-        return view.note(path) if path and is_note(path) else None
-    return None
+    if not path or not is_note(path):
+        return None
+    try:
+        return view.note(path)
+    except NotewrightError:
+        return None
 
 
 def link_to(
     view: Notes, path: str, text: str | None = None, *, beside: str = "", whole: bool = False
 ) -> str:
     """A wikilink that opens `path` from anywhere, also once a note `beside` it has been made."""
-    name = stem(path)
-    whole |= beside not in ("", path) and fold(stem(beside)) == fold(name)
-    target = path.removesuffix(".md") if whole else view.resolver.shortest_target(path)
-    shown = " ".join(re.sub(r"[\[\]|`$<]|%%", " ", text or "").split()) or name
+    name = stem_of(path)
+    gains_namesake = beside not in ("", path) and fold(stem_of(beside)) == fold(name)
+    if whole or gains_namesake:
+        target = path.removesuffix(".md")
+    else:
+        target = view.resolver.shortest_target(path)
+    words = _NOT_IN_LINK_TEXT.sub(" ", text or "").split()
+    shown = " ".join(words) or name
     return f"[[{target}]]" if shown == target else f"[[{target}|{shown}]]"
 
 
@@ -64,11 +71,11 @@ def previous_path(call: ReadCall, surface: Surface, path: str) -> str | None:
 
 def _is_linked_by_path(call: ReadCall, path: str) -> bool:
     """Whether the note's listing expects namesakes, which other links to it must then pass too."""
-    return any(
-        listing.get("full_path") and _fits(call, surface, path)
-        for surface in call.pack.surfaces.values()
-        for listing in surface.features.get("listed_in", ())
-    )
+    for surface in call.pack.surfaces.values():
+        listings = surface.features.get("listed_in", ())
+        if any(listing.get("full_path") for listing in listings) and _fits(call, surface, path):
+            return True
+    return False
 
 
 def previous_link(call: ReadCall, write: PendingWrite) -> dict[str, str]:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
 from notewright.errors import NotewrightError, NotFoundError, ValidationError
 from notewright.markdown import Note, version_of
 from notewright.model import (
     Json,
     JsonObject,
+    Surface,
     claims,
     fits_match,
     is_note,
@@ -19,22 +19,22 @@ from notewright.model import (
     safe_parts,
     surface_faults,
 )
+from notewright.plugin import ReadCall
 from notewright.results import RawNote
 from notewright_plugins.surfaces import cautions
 from notewright_plugins.surfaces.cloud import warn_of_stubs
 from notewright_plugins.surfaces.creation import creation_values
 
-if TYPE_CHECKING:
-    from notewright.model import Surface
-    from notewright.plugin import ReadCall
-
 
 def read_surface(
     call: ReadCall, surface: Surface, arguments: Mapping[str, Json]
 ) -> JsonObject | RawNote:
+    """The note that a path or the path's fields name. One that misfits is given raw."""
     given = dict(arguments)
-    if (named := given.pop("path", None)) is None:
-        path = call.locate(render_path(surface, creation_values(call, surface, given) | given))
+    named = given.pop("path", None)
+    if named is None:
+        values = creation_values(call, surface, given) | given
+        path = call.locate(render_path(surface, values))
     elif given:
         raise ValidationError.one("path", f"give either path or {', '.join(given)}", field="path")
     else:
@@ -48,7 +48,8 @@ def read_surface(
         for warning in cautions.spelling_warnings(note, surface.match):
             call.warn("letter_case", warning)
         return _raw(note)
-    if given and (difference := other_identity(surface, relative, note, given)):
+    difference = other_identity(surface, relative, note, given) if given else None
+    if difference:
         raise NotFoundError(f"{path} is another {surface.name}: {difference}")
     return _typed(call, surface, note)
 
@@ -69,6 +70,7 @@ def _named_path(call: ReadCall, named: str) -> str:
 def list_surface(
     call: ReadCall, surface: Surface, given: Mapping[str, Json]
 ) -> list[JsonObject | RawNote]:
+    """The surface's notes from `offset`, up to `limit`, with a warning if more follow."""
     notes = list(surface_notes(call, surface))
     warn_of_stubs(call, surface)
     start = given.get("offset", 0)
@@ -97,14 +99,13 @@ def surface_notes(call: ReadCall, surface: Surface) -> Iterator[Note]:
 
 
 def _raw(note: Note) -> RawNote:
-    return RawNote(
-        note.path, version_of(note.text.encode()) or "", note.properties_or_empty, note.body
-    )
+    version = version_of(note.text.encode()) or ""
+    return RawNote(note.path, version, note.properties_or_empty, note.body)
 
 
 def _typed(call: ReadCall, surface: Surface, note: Note) -> JsonObject | RawNote:
-    governor = call.governor
-    faults = surface_faults(surface, governor.relative(note.path), note)
+    relative = call.relative(note.path)
+    faults = surface_faults(surface, relative, note)
     for fault in faults:
         call.warn("misfit", str(fault))
     for warning in cautions.surface_warnings(surface, note):
@@ -112,5 +113,5 @@ def _typed(call: ReadCall, surface: Surface, note: Note) -> JsonObject | RawNote
     raw = _raw(note)
     if faults:
         return raw
-    fields = note_fields(surface, governor.relative(note.path), note)
+    fields = note_fields(surface, relative, note)
     return {"path": raw.path, "version": raw.version, **fields, "body": raw.body}

@@ -3,25 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from typing import TypeVar
 
-from notewright.model import Json
-from notewright.plugin import (
-    Handler,
-    Presenter,
-    WriteCall,
-    hookimpl,
-)
-from notewright.plugin import Lookup as Lookup
-from notewright.plugin import MarkerCheck as MarkerCheck
-from notewright.plugin import Protection as Protection
-from notewright.plugin import VaultFinder as VaultFinder
-from notewright_plugins.packs.planning import notes, overview, plans, tasks, terminal
+from notewright.plugin import Handler, Presenter, WriteCall, hookimpl
+from notewright_plugins.packs.planning import notes, overview, plans, tasks
+
+_Input = TypeVar("_Input")
 
 
-def _editing(handler: Callable[[WriteCall, Json], object]) -> Handler:
+def _editing(handler: Callable[[WriteCall, _Input], object]) -> Handler:
     """For a write that changes notes which a person may be editing."""
 
-    def run(call: WriteCall, given: Json) -> object:
+    def run(call: WriteCall, given: _Input) -> object:
         if call.executes_unpinned:
             message = "executed without versions: edits made since a preview were not looked for"
             call.warn("unpinned", message)
@@ -32,6 +25,7 @@ def _editing(handler: Callable[[WriteCall, Json], object]) -> Handler:
 
 @hookimpl
 def notewright_operations() -> Mapping[str, Handler]:
+    """The handlers that the planning spec names."""
     return {
         "planning.overview": Handler.reading(overview.overview),
         "planning.capture": Handler.writing(notes.capture),
@@ -48,6 +42,10 @@ def notewright_operations() -> Mapping[str, Handler]:
 
 @hookimpl
 def notewright_presenters() -> Mapping[str, Presenter]:
+    """How their results read in a terminal."""
+    # It needs the whole command line, which a call from Python or MCP does not.
+    from notewright_plugins.packs.planning import terminal
+
     return {
         "planning.overview_terminal": terminal.OverviewTerminal(),
         "planning.edits_terminal": terminal.EditsTerminal(),

@@ -6,15 +6,18 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 from notewright.errors import suggestion
 from notewright.plugin import ReadCall
 from notewright_plugins.packs.planning.refusals import Refusals
-from notewright_plugins.packs.planning.vault_tasks import vault_tasks
+from notewright_plugins.packs.planning.vault_tasks import Row, vault_tasks
 from notewright_plugins.packs.tasks.fields import FIELDS
 from notewright_plugins.packs.tasks.line import TaskLine
 from notewright_plugins.packs.tasks.settings import TaskSettings
+
+if TYPE_CHECKING:
+    from notewright_plugins.packs.planning.inputs import Changes
 
 _STEPS_SHOWN = 12
 
@@ -29,19 +32,43 @@ class _Change:
     new_blockers: Sequence[str]
 
 
+class _Graph:
+    """By id: where the tasks that have it are, where open ones wait for it, and its blockers."""
+
+    def __init__(self, rows_by_path: Mapping[str, Sequence[Row]]) -> None:
+        self.holders: dict[str, list[str]] = defaultdict(list)
+        self.waiting: dict[str, list[str]] = defaultdict(list)
+        self.blockers: dict[str, list[str]] = defaultdict(list)
+        for path, rows in rows_by_path.items():
+            for row in rows:
+                self._add(path, row)
+
+    def _add(self, path: str, row: Row) -> None:
+        place = f"{path}:{row.number}"
+        if row.id:
+            self.holders[row.id].append(place)
+            self.blockers[row.id] += row.depends_on
+        if row.state == "open":
+            for blocker in row.depends_on:
+                self.waiting[blocker].append(place)
+
+
 class Dependencies:
+    """Gathers what a call does to ids and blockers, to `check` it all at once."""
+
     def __init__(self, call: ReadCall, settings: TaskSettings, refusals: Refusals) -> None:
         self._call, self._settings, self._refusals = call, settings, refusals
         self._changes: list[_Change] = []
 
-    def values(self, line: TaskLine, given: Mapping[str, Any], field: str) -> dict[str, str | None]:
+    def values(self, line: TaskLine, given: Changes, field: str) -> dict[str, str | None]:
         """The fields to set on `line`. What they mean for other tasks waits for `check`."""
         values: dict[str, str | None] = {}
         blockers = self._ids(given.get("blockedBy") or (), f"{field}.blockedBy")
         if "blockedBy" in given:
             values["depends_on"] = ",".join(blockers) or None
         if "id" in given:
-            values["id"] = next(iter(self._ids([given["id"] or ""], f"{field}.id")), None)
+            ids = self._ids([given["id"] or ""], f"{field}.id")
+            values["id"] = ids[0] if ids else None
         if values:
             old = line.values.get("id")
             new_blockers = [each for each in blockers if each not in line.depends_on]
@@ -49,35 +76,31 @@ class Dependencies:
         return values
 
     def check(self) -> None:
+        """Refuse a repeated id, an unknown blocker or a cycle. Warn of a lost id that blocked."""
         if not self._changes:
             return
-        holders: dict[str, list[str]] = defaultdict(list)
-        waiting: dict[str, list[str]] = defaultdict(list)
-        blockers: dict[str, list[str]] = defaultdict(list)
-        for path, rows in vault_tasks(self._call, self._settings).rows.items():
-            for row in rows:
-                if row.id:
-                    holders[row.id].append(f"{path}:{row.number}")
-                    blockers[row.id] += row.depends_on
-                for each in row.depends_on if row.state == "open" else ():
-                    waiting[each].append(f"{path}:{row.number}")
-        refuse = self._refusals.add
+        graph = _Graph(vault_tasks(self._call, self._settings).rows)
         for change in self._changes:
-            field, old, own = change.field, change.old_id, change.id
-            if own and own != old and len(holders.get(own, ())) > 1:
-                refuse("id", f"{field}.id", f"{own} would be the id of {', '.join(holders[own])}")
-            for each in change.new_blockers:
-                if each not in holders:
-                    message = f"no task has the id {each}{suggestion(each, holders)}"
-                    refuse("blocker", f"{field}.blockedBy", message)
-            if own and (own != old or change.new_blockers) and (cycle := _cycle(own, blockers)):
-                steps = cycle if len(cycle) <= _STEPS_SHOWN else [*cycle[:_STEPS_SHOWN], "..."]
-                refuse("cycle", f"{field}.blockedBy", f"makes a cycle: {' -> '.join(steps)}")
-            if old and old not in holders and old in waiting:
-                self._call.warn(
-                    "dead_dependency",
-                    f"the id {old} is gone, and no longer blocks {', '.join(waiting[old])}",
-                )
+            self._check_change(change, graph)
+
+    def _check_change(self, change: _Change, graph: _Graph) -> None:
+        refuse = self._refusals.add
+        field, old, own = change.field, change.old_id, change.id
+        if own and own != old and len(graph.holders.get(own, ())) > 1:
+            refuse("id", f"{field}.id", f"{own} would be the id of {', '.join(graph.holders[own])}")
+        for blocker in change.new_blockers:
+            if blocker not in graph.holders:
+                message = f"no task has the id {blocker}{suggestion(blocker, graph.holders)}"
+                refuse("blocker", f"{field}.blockedBy", message)
+        if own and (own != old or change.new_blockers):
+            cycle = _cycle(own, graph.blockers)
+            if len(cycle) > _STEPS_SHOWN:
+                cycle = [*cycle[:_STEPS_SHOWN], "..."]
+            if cycle:
+                refuse("cycle", f"{field}.blockedBy", f"makes a cycle: {' -> '.join(cycle)}")
+        if old and old not in graph.holders and old in graph.waiting:
+            message = f"the id {old} is gone, and no longer blocks {', '.join(graph.waiting[old])}"
+            self._call.warn("dead_dependency", message)
 
     def _ids(self, given: Sequence[str], field: str) -> list[str]:
         ids = []

@@ -42,6 +42,7 @@ class Description:
 
 
 def describe(line: TaskLine, global_filter: str) -> Description:
+    """Take a task's description apart."""
     whole = line.description
     start, end = _words(line, global_filter)
     parent = _PARENT.search(whole)
@@ -50,11 +51,11 @@ def describe(line: TaskLine, global_filter: str) -> Description:
     marks = _PART.finditer(line.text, end, line.description_end)
     words = [line.text[start:end], *(mark[0] for mark in marks if mark["field"])]
     return Description(
-        " ".join(words) if start < end else whole,
-        [link.target for link in links if link and link.target],
-        [tag[1:] for tag in line.tags if tag != global_filter and not _SIZE.fullmatch(tag)],
-        size_of(whole),
-        f"{goal.target}#{goal.part}" if goal else None,
+        text=" ".join(words) if start < end else whole,
+        links=[link.target for link in links if link and link.target],
+        tags=[tag[1:] for tag in line.tags if tag != global_filter and not _SIZE.fullmatch(tag)],
+        size=size_of(whole),
+        parent=f"{goal.target}#{goal.part}" if goal else None,
     )
 
 
@@ -63,6 +64,7 @@ def _read_link(text: str) -> Link | None:
 
 
 def size_of(text: str) -> str | None:
+    """`S`, `M` or `L`, by the first such tag in `text`."""
     found = _SIZE.search(text)
     return found[1] if found else None
 
@@ -75,7 +77,8 @@ def text_fault(text: str) -> str | None:
         return "holds a line break, and a task is one line"
     if TaskLine.parse(text):
         return "starts with a checkbox; give only the words"
-    if signifier := signifier_in(_ANY_LINK.sub("", text)):
+    signifier = signifier_in(_ANY_LINK.sub("", text))
+    if signifier:
         return f"holds {signifier}, which starts a field; give the field as an input of its own"
     if _BLOCK_ID.search(text):
         return "ends in what would be a block id"
@@ -98,16 +101,20 @@ def with_text(line: TaskLine, text: str, global_filter: str) -> TaskLine:
         if part["mark"] and (part[0] in brought or is_other_size):
             line = line.without(*part.span())
     line = line.spliced(start, end, text) if start < end else line.inserted(start, f" {text}")
-    return with_filter(with_size(line, size) if size else line, global_filter)
+    if size:
+        line = with_size(line, size)
+    return with_filter(line, global_filter)
 
 
 def with_filter(line: TaskLine, global_filter: str) -> TaskLine:
+    """`line` with the global filter, without which the plugin would not see it."""
     if global_filter in line.text[line.body_start :]:
         return line
     return line.inserted(line.body_start, f" {global_filter}")
 
 
 def with_size(line: TaskLine, size: str | None) -> TaskLine:
+    """`line` with this size, before any parent goal. None removes every size."""
     old = _SIZE.search(line.text, line.body_start, line.body_end)
     if size is None:
         return with_size(line.without(*old.span()), None) if old else line
@@ -119,6 +126,7 @@ def with_size(line: TaskLine, size: str | None) -> TaskLine:
 
 
 def with_parent(line: TaskLine, link: str | None) -> TaskLine:
+    """`line` with this link to its parent goal. None removes the link."""
     old = _PARENT.search(line.text, line.body_start, line.body_end)
     if link is None:
         return line.without(*old.span()) if old else line

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Final, cast
 
 from notewright.errors import Fault, GateError, ProtectedError, suggestion
 from notewright.markdown import wikilink
@@ -19,7 +19,11 @@ from notewright_plugins.packs.tasks import recurrence
 from notewright_plugins.packs.tasks.line import TaskLine
 from notewright_plugins.packs.tasks.settings import TaskSettings
 
-_PLAIN_FIELDS = ("priority", "start", "scheduled", "due")
+if TYPE_CHECKING:
+    from notewright_packs.planning import LineEdit
+    from notewright_plugins.packs.planning.inputs import Address, Changes, NewTask, TaskFields
+
+_PLAIN_FIELDS: Final = ("priority", "start", "scheduled", "due")
 _CLOSED = ("done", "cancelled")
 
 
@@ -27,13 +31,16 @@ class Editor:
     """Faults are gathered in `refusals`; `finish` raises them, or lays the notes into the plan."""
 
     def __init__(self, call: WriteCall) -> None:
-        self.call, self.layout, self.refusals = call, Layout(call), Refusals()
+        self.call = call
+        self.layout = Layout(call)
+        self.refusals = Refusals()
         self.settings = TaskSettings.of(call.notes)
         self._today = call.now.date().isoformat()
         self._sheets: dict[str, Sheet] = {}
         self._dependencies = Dependencies(call, self.settings, self.refusals)
 
     def sheet(self, address: str) -> Sheet:
+        """The note at `address`, with this call's changes so far."""
         note = self.call.notes.find_note(address)
         if note.path not in self._sheets:
             if not self.layout.is_planned(note.path):
@@ -42,49 +49,45 @@ class Editor:
             self._sheets[note.path] = Sheet(self.call, note, self.settings)
         return self._sheets[note.path]
 
-    def find(
-        self, sheet: Sheet, address: Mapping[str, Any], field: str, *, closed: bool = False
-    ) -> Entry:
+    def find(self, sheet: Sheet, address: Address, field: str, *, closed: bool = False) -> Entry:
+        """As `Sheet.find`. A line number is only safe if the call is pinned to a preview."""
         if "line" in address and self.call.executes_unpinned:
             message = "a task that is addressed by line needs the versions of a preview"
             hint = "Preview the call, then pass its versions or its token."
             self.refusals.add("versions", "versions", message, hint)
         return sheet.find(address, field, closed=closed)
 
-    def new_line(self, sheet: Sheet, given: Mapping[str, Any], field: str) -> TaskLine:
-        """A line for `given`, even a faulty one, so that the rest of the call is checked too."""
-        words = [self._text(given["text"], field) or "?"]
-        if given.get("link", "").strip():
-            with self.refusals.of(f"{field}.link"):
-                owner = self.layout.find_owner(given["link"], OWNER_KINDS, f"{field}.link")
-                words.append(self.link_to(owner.path))
-        for index, address in enumerate(given.get("links", ())):
-            with self.refusals.of(f"{field}.links[{index}]"):
-                words.append(self._link(address, f"{field}.links[{index}]"))
-        links = (link for link in dict.fromkeys(words[1:]) if link not in words[0])
-        line = TaskLine.of(" ".join(["- [ ]", words[0], *links]), dataview=self.settings.dataview)
+    def new_line(
+        self, sheet: Sheet, task: NewTask, field: str, *, scheduled: str | None = None
+    ) -> TaskLine:
+        """A line for `task`, even a faulty one, so that the rest of the call is checked too."""
+        given = cast("TaskFields", dict(task))
+        if scheduled:
+            given["scheduled"] = scheduled
+        text = self._text(given["text"], field) or "?"
+        links = [link for link in self._links(given, field) if link not in text]
+        line = TaskLine.of(" ".join(["- [ ]", text, *links]), dataview=self.settings.dataview)
         line = description.with_filter(line, self.settings.global_filter)
         if self.settings.stamps_created:
             line = line.with_field("created", self._today)
         line = self._with_fields(sheet, line, given, field)
-        if any(
-            entry.task.state == "open" and entry.line.description == line.description
-            for entry in sheet.entries
-        ):
-            self.call.warn(
-                "duplicate_task", f"{sheet.path} already has an open task {line.description!r}"
-            )
+        if sheet.has_open_task(line.description):
+            message = f"{sheet.path} already has an open task {line.description!r}"
+            self.call.warn("duplicate_task", message)
         return line
 
-    def change(self, sheet: Sheet, entry: Entry, given: Mapping[str, Any], field: str) -> None:
+    def change(self, sheet: Sheet, entry: Entry, given: Changes, field: str) -> None:
+        """Set what `given` says on one task."""
         line = entry.line
-        if hidden := line.hidden_fields:
+        hidden = line.hidden_fields
+        if hidden:
             self.call.warn(
                 "hidden_field",
                 f"{sheet.path}:{entry.task.number}: {' '.join(hidden)} counts as text, "
                 "since what follows hides it from the Tasks plugin",
             )
-        if "text" in given and (text := self._text(given["text"], field)):
+        text = self._text(given["text"], field) if "text" in given else None
+        if text:
             line = description.with_text(line, text, self.settings.global_filter)
         line = self._with_fields(sheet, line, given, field)
         if "blockId" in given:
@@ -94,12 +97,13 @@ class Editor:
         sheet.change(entry, line)
 
     def link_to(self, path: str, part: str = "") -> str:
+        """A wikilink to `path`. `part` starts with its own `#` or `|`."""
         target = self.call.notes.resolver.shortest_target(path)
         if any(char in target for char in "#^[]|\n"):
             raise invalid("link", path, "no link can lead to a note with this name")
         return f"[[{target}{part}]]"
 
-    def finish(self) -> list[dict[str, Any]]:
+    def finish(self) -> list[LineEdit]:
         """The lines that were added or changed."""
         for sheet in self._sheets.values():
             sheet.save()
@@ -108,10 +112,23 @@ class Editor:
         return [edit for sheet in self._sheets.values() for edit in sheet.edits()]
 
     def _text(self, text: str, field: str) -> str | None:
-        if fault := description.text_fault(text.strip()):
+        fault = description.text_fault(text.strip())
+        if fault:
             self.refusals.add("text", f"{field}.text", fault)
             return None
         return text.strip()
+
+    def _links(self, given: TaskFields, field: str) -> list[str]:
+        """The link to the task's owner, then its others, each once."""
+        links = []
+        if given.get("link", "").strip():
+            with self.refusals.of(f"{field}.link"):
+                owner = self.layout.find_owner(given["link"], OWNER_KINDS, f"{field}.link")
+                links.append(self.link_to(owner.path))
+        for index, address in enumerate(given.get("links", ())):
+            with self.refusals.of(f"{field}.links[{index}]"):
+                links.append(self._link(address, f"{field}.links[{index}]"))
+        return list(dict.fromkeys(links))
 
     def _link(self, address: str, field: str) -> str:
         link = wikilink(address) or wikilink(f"[[{address}]]")
@@ -119,11 +136,11 @@ class Editor:
             raise invalid("link", field, f"{address!r} is not the name of a note")
         path = self.call.notes.find(link.target, any_file=True)
         part = f"#{link.part}" if link.part and is_note(path) else ""
-        return self.link_to(path, part + (f"|{link.text}" if link.text else ""))
+        if link.text:
+            part += f"|{link.text}"
+        return self.link_to(path, part)
 
-    def _with_fields(
-        self, sheet: Sheet, line: TaskLine, given: Mapping[str, Any], field: str
-    ) -> TaskLine:
+    def _with_fields(self, sheet: Sheet, line: TaskLine, given: Changes, field: str) -> TaskLine:
         if "size" in given:
             line = description.with_size(line, given["size"])
         if "parent" in given:
@@ -131,7 +148,10 @@ class Editor:
                 goal = (given["parent"] or "").strip()
                 link = self._goal_link(sheet, goal, f"{field}.parent") if goal else None
                 line = description.with_parent(line, link)
-        values = {name: given[name] for name in _PLAIN_FIELDS if name in given}
+        values: dict[str, str | None] = {}
+        for plain in _PLAIN_FIELDS:
+            if plain in given:
+                values[plain] = given[plain]
         if "recurrence" in given:
             rule = " ".join((given["recurrence"] or "").split())
             if not rule or recurrence.is_understood(rule):
@@ -159,7 +179,8 @@ class Editor:
         period = self.layout.period_of(sheet.path)
         if period is None or not period.parents:
             raise invalid("parent", field, "only a goal in a plan below a year's has a parent")
-        plan, _, wanted = goal.strip("↑ []").partition("|")[0].rpartition("#")
+        target = goal.strip("↑ []").partition("|")[0]
+        plan, _, wanted = target.rpartition("#")
         known = self._goals(period.parents)
         for path, block_id in known:
             is_in_plan = not plan or self.call.notes.resolve(plan, sheet.path) == path
@@ -171,17 +192,18 @@ class Editor:
         raise invalid("parent", field, f"the plan of {above} has no goal {goal!r}{close}", hint)
 
     def _goals(self, periods: Sequence[Period]) -> list[tuple[str, str]]:
-        paths = map(self.layout.plan_path, periods)
-        return [
-            (path, entry.line.block_id)
-            for path in paths
-            if self.call.notes.read(path) is not None
-            for entry in self.sheet(path).entries
-            if entry.line.block_id
-        ]
+        """The path and block id of each task in these periods' plans that has one."""
+        goals = []
+        for path in map(self.layout.plan_path, periods):
+            if self.call.notes.read(path) is None:
+                continue
+            for entry in self.sheet(path).entries:
+                if entry.line.block_id:
+                    goals.append((path, entry.line.block_id))
+        return goals
 
     def _with_status(
-        self, sheet: Sheet, entry: Entry, line: TaskLine, given: Mapping[str, Any], field: str
+        self, sheet: Sheet, entry: Entry, line: TaskLine, given: Changes, field: str
     ) -> TaskLine:
         settings, old = self.settings, entry.task.state
         symbol = self._symbol(given, field)
@@ -202,18 +224,21 @@ class Editor:
             )
         stamps = {"done": settings.stamps_done, "cancelled": settings.stamps_cancelled}
         for name in _CLOSED:
-            if name != state or stamps[name]:
-                line = line.with_field(name, self._today if name == state else None)
+            if name != state:
+                line = line.with_field(name, None)
+            elif stamps[name]:
+                line = line.with_field(name, self._today)
         return line.with_symbol(symbol)
 
-    def _symbol(self, given: Mapping[str, Any], field: str) -> str:
+    def _symbol(self, given: Changes, field: str) -> str:
         statuses = self.settings.statuses
         if "status" not in given:
-            if symbol := self.settings.symbol_for(given["state"]):
+            symbol = self.settings.symbol_for(given["state"])
+            if symbol:
                 return symbol
             message = f"the Tasks settings have no status that means {given['state']}"
             raise invalid("state", f"{field}.state", message)
-        status: str = given["status"]
+        status = given["status"]
         if status not in statuses or len(status) != 1:
             message = f"the Tasks settings have only {', '.join(map(repr, statuses))}"
             raise invalid("status", f"{field}.status", message)

@@ -6,17 +6,20 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from typing import Any
 
 from notewright.errors import AmbiguousError, Fault, NotFoundError, suggestion
 from notewright.markdown import fold, wikilink
 from notewright.model import (
+    Json,
+    JsonObject,
     fixed_folder,
+    folder_of,
     folders_of,
     is_note,
     join,
     match_path,
     matches_any,
+    name_of,
     render_path,
 )
 from notewright.plugin import ReadCall
@@ -34,14 +37,22 @@ class Owner:
     path: str
     project: str | None = None
 
+    def answers_to(self, folded: str) -> bool:
+        """Whether this is the end of its path, less `.md`, or its `Project/Workstream`."""
+        if f"/{fold(self.path)}".endswith(f"/{folded}.md"):
+            return True
+        return folded == fold(join(self.project or "", self.name))
+
 
 class Layout:
+    """Finds plans and owners, and tells which notes count. Answers are kept for one call."""
+
     def __init__(self, call: ReadCall) -> None:
         self._call = call
         self._owners: dict[str, list[Owner]] = {}
         self._folder_owners: dict[str, Owner | None] = {}
 
-    def options_of(self, handler: str) -> Mapping[str, Any]:
+    def options_of(self, handler: str) -> Mapping[str, Json]:
         """What the spec gives a handler, whichever operation is being called."""
         uses = (operation.handler for operation in self._call.pack.all_operations.values())
         return next((use.options for use in uses if use and use.name == handler), {})
@@ -54,19 +65,21 @@ class Layout:
 
     @cached_property
     def filing_folders(self) -> list[str]:
+        """Where a note may be filed."""
         return [*self.folders(OWNER_KINDS), *self.options_of("planning.file_note")["folders"]]
 
     def is_under(self, path: str, folders: Iterable[str]) -> bool:
+        """Whether `path` lies in one of these folders of the pack."""
         return self._is_inside(path) and matches_any(self._call.relative(path), folders)
 
     def is_planned(self, path: str) -> bool:
         """Whether a note's tasks count: it is not archived, and no template."""
         folded = fold(path)
-        return self._is_inside(path) and not (
-            folded.startswith(self._unplanned) or folded in self._templates
-        )
+        is_set_aside = folded.startswith(self._unplanned) or folded in self._templates
+        return self._is_inside(path) and not is_set_aside
 
     def plan_path(self, period: Period) -> str:
+        """Where the period's plan is, or would be."""
         surface = self._call.pack.surfaces[period.kind]
         return self._call.locate(render_path(surface, {"date": period.start.isoformat()}))
 
@@ -76,15 +89,18 @@ class Layout:
         return f"{name}.md" if name and not is_note(name) else name
 
     def period_of(self, path: str) -> Period | None:
+        """The period whose plan `path` is."""
         for kind in KINDS:
-            if day := (self._fields(kind, path) or {}).get("date"):
-                return Period.around(date.fromisoformat(day), kind)
+            fields = self._fields(kind, path)
+            if fields and fields.get("date"):
+                return Period.around(date.fromisoformat(fields["date"]), kind)
         return None
 
     def owner_at(self, path: str) -> Owner | None:
         """The owner whose own note `path` is."""
         for kind in OWNER_KINDS:
-            if fields := self._fields(kind, path):
+            fields = self._fields(kind, path)
+            if fields:
                 return Owner(kind, fields["name"], path, fields.get("project"))
         return None
 
@@ -99,6 +115,7 @@ class Layout:
         return sorted({path for folder in folders for path in self._call.notes.walk(folder)})
 
     def owners(self, kind: str) -> list[Owner]:
+        """The owners of one kind that are not archived, by path."""
         if kind not in self._owners:
             found = (self.owner_at(path) for path in self.files([kind]) if self.is_planned(path))
             self._owners[kind] = [owner for owner in found if owner and owner.kind == kind]
@@ -109,12 +126,7 @@ class Layout:
         link = wikilink(address)
         wanted = fold(link.target if link else address.strip()).removesuffix(".md")
         owners = [owner for kind in kinds for owner in self.owners(kind)]
-        found = [
-            owner
-            for owner in owners
-            if f"/{fold(owner.path)}".endswith(f"/{wanted}.md")
-            or wanted == fold(join(owner.project or "", owner.name))
-        ]
+        found = [owner for owner in owners if owner.answers_to(wanted)]
         if len(found) > 1:
             faults = [Fault("candidate", f"is called {address!r}", field, o.path) for o in found]
             raise AmbiguousError.of(faults, hint="Give the path.")
@@ -137,7 +149,7 @@ class Layout:
         # The templates' folder, unless it is one that plans are in as well.
         homes = [fold(join(call.base, folder)) for folder in self.folders(KINDS)]
         for template in self._templates:
-            folder = template.rpartition("/")[0]
+            folder = folder_of(template)
             if folder and not any(f"{home}/".startswith(f"{folder}/") for home in homes):
                 folders.add(folder)
         return (*(f"{folder}/" for folder in folders), *call.notes.template_folders)
@@ -145,7 +157,7 @@ class Layout:
     def _is_inside(self, path: str) -> bool:
         return not self._call.base or path.startswith(f"{self._call.base}/")
 
-    def _fields(self, kind: str, path: str) -> dict[str, Any] | None:
+    def _fields(self, kind: str, path: str) -> JsonObject | None:
         surface = self._call.pack.surfaces.get(kind)
         if surface is None or not self._is_inside(path):
             return None
@@ -153,11 +165,15 @@ class Layout:
 
     def _folder_owner(self, folder: str) -> Owner | None:
         if folder not in self._folder_owners:
-            name = f"{folder.rpartition('/')[2]}.md"
-            owner = self.owner_at(join(folder, name))
-            listed = self._call.notes.list_folder(folder) if owner else ()
-            entries = [entry for entry in listed if fold(entry.name) == fold(name)]
-            self._folder_owners[folder] = (
-                self.owner_at(join(folder, entries[0].name)) if entries else None
-            )
+            self._folder_owners[folder] = self._namesake_owner(folder)
         return self._folder_owners[folder]
+
+    def _namesake_owner(self, folder: str) -> Owner | None:
+        """The owner whose note is in `folder` and has its name, in any case."""
+        name = f"{name_of(folder)}.md"
+        if self.owner_at(join(folder, name)) is None:
+            return None
+        for entry in self._call.notes.list_folder(folder):
+            if fold(entry.name) == fold(name):
+                return self.owner_at(join(folder, entry.name))
+        return None

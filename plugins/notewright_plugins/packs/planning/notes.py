@@ -3,23 +3,36 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from notewright.errors import Fault, GateError, ProtectedError
 from notewright.markdown import ILLEGAL_IN_NAME, Note, set_properties
-from notewright.model import Json, is_note, join, property_fields, render_path, safe_parts
+from notewright.model import is_note, join, name_of, property_fields, render_path, safe_parts
 from notewright.plugin import WriteCall
 from notewright_plugins.packs import notes as any_note
 from notewright_plugins.packs.notes import frontmatter
+from notewright_plugins.packs.planning.drafts import draft_note
 from notewright_plugins.packs.planning.layout import Layout, Owner
 from notewright_plugins.packs.planning.periods import KINDS
 from notewright_plugins.packs.planning.refusals import Refusals, invalid
+from notewright_plugins.packs.relinking.moves import move_notes
 from notewright_plugins.packs.tasks.scan import tasks_in
 from notewright_plugins.packs.tasks.settings import TaskSettings
 
+if TYPE_CHECKING:
+    from notewright_packs.planning import (
+        CaptureInput,
+        CreateWorkstreamInput,
+        EditNoteInput,
+        FileNoteInput,
+        SetFrontmatterInput,
+    )
 
-def set_frontmatter(call: WriteCall, given: Mapping[str, Json]) -> None:
+
+def set_frontmatter(call: WriteCall, given: SetFrontmatterInput) -> None:
+    """Set properties as the notes pack does, but none that the spec reserves."""
     refusals = Refusals()
     for key in call.options.get("reserved", ()):
         if key in given["set"]:
@@ -28,25 +41,36 @@ def set_frontmatter(call: WriteCall, given: Mapping[str, Json]) -> None:
     frontmatter.set_frontmatter(call, given)
 
 
-def create_workstream(call: WriteCall, given: Mapping[str, Json]) -> None:
-    fields, layout, refusals = dict(given), Layout(call), Refusals()
-    has_folder = fields.pop("folder", False)
+def create_workstream(call: WriteCall, given: CreateWorkstreamInput) -> None:
+    """Add a workstream to a project that is not done, in a folder of its own if asked."""
+    fields = _workstream_fields(call, given)
+    surface = call.pack.surfaces["workstream"]
+    path = draft_note(call, surface, fields)
+    # The last of the surface's paths is the one with a folder of its own.
+    in_folder = call.locate(render_path(replace(surface, paths=surface.paths[-1:]), fields))
+    if given.get("folder") and in_folder != path:
+        call.plan.move(path, in_folder)
+        path = in_folder
+        call.plan.put(call.notes.find_note(path), surface=surface)  # so that lists link to it there
+    call.subject = path
+
+
+def _workstream_fields(call: WriteCall, given: CreateWorkstreamInput) -> dict[str, object]:
+    """The input, with the project and the area as their own notes spell them."""
+    layout = Layout(call)
+    refusals = Refusals()
+    fields = {name: value for name, value in given.items() if name not in ("folder", "area")}
     with refusals.of("project"):
-        project = layout.find_owner(fields["project"], ["project"], "project")
+        project = layout.find_owner(given["project"], ["project"], "project")
         fields["project"] = project.name
         _require_active(call, project)
-    if area := fields.pop("area", "").strip():
+    area = given.get("area", "").strip()
+    if area:
         with refusals.of("area"):
             path = layout.find_owner(area, ["area"], "area").path
             fields["area"] = call.notes.resolver.shortest_target(path)
     refusals.raise_any()
-    surface = call.pack.surfaces["workstream"]
-    path = call.subject = call.vault.run(call.pack, "write_workstream", fields).path
-    # The last of the surface's paths is the one with a folder of its own.
-    in_folder = call.locate(render_path(replace(surface, paths=surface.paths[-1:]), fields))
-    if has_folder and in_folder != path:
-        call.plan.move(path, in_folder)
-        call.subject = in_folder
+    return fields
 
 
 def _require_active(call: WriteCall, project: Owner) -> None:
@@ -56,32 +80,37 @@ def _require_active(call: WriteCall, project: Owner) -> None:
         raise invalid("inactive", "project", f"{project.name} is done", hint)
 
 
-def capture(call: WriteCall, given: Mapping[str, Json]) -> None:
+def capture(call: WriteCall, given: CaptureInput) -> None:
+    """Put a new note into the inbox, under a name that is legal and free."""
     words = " ".join(given["title"].split()).removesuffix(".md")
     title = ILLEGAL_IN_NAME.sub("-", words).lstrip(". ")
-    path = call.subject = call.vault.run(call.pack, "write_inbox", {"title": title or "-"}).path
-    made, body = call.notes.find_note(path), given.get("body", "")
+    surface = call.pack.surfaces["inbox"]
+    path = draft_note(call, surface, {"title": title or "-"})
+    made = call.notes.find_note(path)
     # The text may bring frontmatter of its own, which any that the spec adds must join.
-    note = Note(path, made.body + body)
+    note = Note(path, made.body + given.get("body", ""))
     if made.properties:
         note = set_properties(note, made.properties)
-    call.plan.put(note, surface=call.pack.surfaces["inbox"])
+    call.plan.put(note, surface=surface)
+    call.subject = path
 
 
-def file_note(call: WriteCall, given: Mapping[str, Json]) -> None:
-    from notewright_plugins.packs.relinking.moves import move_notes
-
-    layout, source = Layout(call), call.notes.find(given["path"])
+def file_note(call: WriteCall, given: FileNoteInput) -> None:
+    """Move a note into one of the filing folders, and rewrite the links to it."""
+    layout = Layout(call)
+    source = call.notes.find(given["path"])
     to = call.relative("/".join(safe_parts(given["to"].strip())))
-    target = call.locate(to if is_note(to) else join(to, source.rpartition("/")[2]))
+    target = call.locate(to if is_note(to) else join(to, name_of(source)))
     if not layout.is_under(target, layout.filing_folders):
         raise invalid("folder", "to", f"must be under {', '.join(layout.filing_folders)}")
     call.subject = target
     move_notes(call, {source: target})
 
 
-def edit_note(call: WriteCall, given: Mapping[str, Json]) -> None:
-    layout, before = Layout(call), call.notes.find_note(given["note"])
+def edit_note(call: WriteCall, given: EditNoteInput) -> None:
+    """Edit a planned note as the notes pack does, so long as every task's line stays."""
+    layout = Layout(call)
+    before = call.notes.find_note(given["note"])
     plans = (folder.partition("/")[0] for folder in layout.folders(KINDS))
     folders = [*layout.folders(["inbox"]), *layout.filing_folders, *dict.fromkeys(plans)]
     if not layout.is_under(before.path, folders):
@@ -92,7 +121,9 @@ def edit_note(call: WriteCall, given: Mapping[str, Json]) -> None:
             hint="The notes pack edits other notes.",
         )
     any_note.edit_note(call, given)
-    if faults := list(_altered_tasks(call, before, call.notes.find_note(before.path))):
+    after = call.notes.find_note(before.path)
+    faults = list(_altered_tasks(call, before, after))
+    if faults:
         hint = "Change tasks with update_task. A repeating task is ticked in Obsidian."
         raise GateError.of(faults, hint=hint)
 

@@ -28,6 +28,7 @@ class Period:
 
     @staticmethod
     def around(day: date, kind: str) -> Period:
+        """The period of this kind that holds `day`."""
         if kind == "day":
             return Period(day, day, kind)
         if kind == "week":
@@ -40,6 +41,7 @@ class Period:
 
     @property
     def name(self) -> str:
+        """Such as `2031-W02`. `parse_period` reads it back."""
         start, week = self.start, self.start.isocalendar()
         return {
             "year": f"{start.year}",
@@ -59,15 +61,19 @@ class Period:
         return list(dict.fromkeys(Period.around(day, above) for day in days))
 
     def holds(self, day: str) -> bool:
+        """Whether this ISO date lies in the period."""
         return self.start.isoformat() <= day <= self.end.isoformat()
 
 
 def parse_period(text: str, today: date, field: str) -> Period:
+    """The period that a name, a date or words such as `next week` mean. Blames `field` if none."""
     words = " ".join(text.lower().split())
-    if found := _RELATIVE.fullmatch(_DAYS.get(words, words)):
-        now = Period.around(today, found[2])
+    relative = _RELATIVE.fullmatch(_DAYS.get(words, words))
+    if relative:
+        which, kind = relative.groups()
+        now = Period.around(today, kind)
         days = {"last": now.start - _DAY, "this": today, "next": now.end + _DAY}
-        return Period.around(days[found[1]], found[2])
+        return Period.around(days[which], kind)
     try:
         day, kind = _first_day(text.strip(), words)
         if day.year in _YEARS:

@@ -16,14 +16,18 @@ from notewright.errors import (
 
 
 def invalid(code: str, field: str, message: str, hint: str = "") -> NotewrightError:
+    """A `validation` error whose message starts with the input that it blames."""
     return ValidationError.one(code, f"{field}: {message}", field=field, hint=hint)
 
 
 class Refusals:
+    """The errors of a call so far. Work goes on until `raise_any`."""
+
     def __init__(self) -> None:
         self._errors: list[NotewrightError] = []
 
     def add(self, code: str, field: str, message: str, hint: str = "") -> None:
+        """Keep a fault of the input `field`."""
         self._errors.append(invalid(code, field, message, hint))
 
     @contextmanager
@@ -39,12 +43,13 @@ class Refusals:
             self._errors.append(error)
 
     def raise_any(self) -> None:
-        """Faults of several kinds make a `validation` error."""
+        """Raise all that was kept as one error: a `validation` one, if their kinds differ."""
+        if not self._errors:
+            return
         if len(self._errors) == 1:
             raise self._errors[0]
-        if self._errors:
-            kinds = {type(error) for error in self._errors}
-            faults = list(dict.fromkeys(each for error in self._errors for each in error.details))
-            hints = dict.fromkeys(error.hint for error in self._errors if error.hint)
-            kind = kinds.pop() if len(kinds) == 1 else ValidationError
-            raise kind.of(faults, hint=" ".join(hints))
+        faults = dict.fromkeys(fault for error in self._errors for fault in error.details)
+        hints = dict.fromkeys(error.hint for error in self._errors if error.hint)
+        kinds = {type(error) for error in self._errors}
+        kind = kinds.pop() if len(kinds) == 1 else ValidationError
+        raise kind.of(list(faults), hint=" ".join(hints))

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from notewright.errors import AmbiguousError, Fault, NotFoundError, UnreadableError, nearest
@@ -19,6 +19,10 @@ from notewright_plugins.packs.tasks.scan import Task, tasks_in
 from notewright_plugins.packs.tasks.settings import TaskSettings
 from notewright_plugins.sections import own_text as sections
 from notewright_plugins.sections import section_edits
+
+if TYPE_CHECKING:
+    from notewright_packs.planning import LineEdit
+    from notewright_plugins.packs.planning.inputs import Address
 
 ADDRESSES = ("blockId", "line", "task")
 _CANDIDATES = 20
@@ -37,13 +41,17 @@ class Entry:
 
     @property
     def line(self) -> TaskLine:
+        """As the call has left it so far."""
         return self.task.line
 
 
 class Sheet:
+    """A note's tasks, each of which stays the same `Entry` while lines come in above it."""
+
     def __init__(self, call: WriteCall, note: Note, settings: TaskSettings) -> None:
         self._call, self._settings = call, settings
-        self.path, self._lines = note.path, note.text.split("\n")
+        self.path = note.path
+        self._lines = note.text.split("\n")
         self._note: Note | None = note
         tasks = tasks_in(note, settings)
         self._first_path = call.notes.origin_of(note.path) if tasks else note.path
@@ -54,48 +62,45 @@ class Sheet:
 
     @property
     def note(self) -> Note:
+        """With the changes so far."""
         if self._note is None:
             self._note = Note(self.path, "\n".join(self._lines))
         return self._note
 
-    def find(self, address: Mapping[str, Any], field: str, *, closed: bool = False) -> Entry:
+    def find(self, address: Address, field: str, *, closed: bool = False) -> Entry:
         """The one task that `address` names. Text finds `closed` tasks only if asked to."""
-        given = [name for name in ADDRESSES if name in address]
-        if len(given) != 1:
+        kinds = [name for name in ADDRESSES if name in address]
+        if len(kinds) != 1:
             raise invalid("address", field, f"give exactly one of {', '.join(ADDRESSES)}")
-        kind, wanted = given[0], address[given[0]]
-        field, hint = f"{field}.{kind}", ""
-        if kind == "line":
-            found = [entry for entry in self.entries if entry.origin == wanted]
+        field = f"{field}.{kinds[0]}"
+        if "line" in address:
+            found = [entry for entry in self.entries if entry.origin == address["line"]]
             hint = "Lines count from 1 in the file. Read planning_overview again."
-        elif kind == "blockId":
-            found = self._with_id(wanted.strip().removeprefix("^"))
-        elif not wanted.strip():
+            return self._only(found, address["line"], field, hint=hint)
+        if "blockId" in address:
+            found = self._with_id(address["blockId"].strip().removeprefix("^"))
+            return self._only(found, address["blockId"], field)
+        text = address["task"]
+        if not text.strip():
             raise invalid("address", field, "is blank")
-        else:
-            matches = self._with_text(wanted)
-            found = [entry for entry in matches if closed or entry.task.state == "open"]
-            if matches and not found:
-                hint = "Only done or cancelled tasks have that text: pass include_closed."
-        if len(found) == 1:
-            return found[0]
-        if found:
-            raise AmbiguousError(
-                f"{field}: {len(found)} tasks in {self.path} fit {wanted!r}",
-                hint="Give more of the text, or the line.",
-                details=[
-                    Fault("candidate", e.line.text.strip(), field, self.path, e.origin)
-                    for e in found[:_CANDIDATES]
-                ],
-            )
-        if not hint and (close := nearest(wanted, (e.line.description for e in self.entries), 3)):
-            hint = f"Nearest: {'; '.join(close)}"
-        if self._settings.global_filter:
-            hint = f"Only checkboxes with {self._settings.global_filter} are tasks here. {hint}"
-        message = f"{field}: no {'open ' * (kind == 'task' and not closed)}task fits {wanted!r}"
-        raise NotFoundError.one("task", message, field=field, path=self.path, hint=hint.strip())
+        matches = self._with_text(text)
+        if closed:
+            return self._only(matches, text, field)
+        found = [entry for entry in matches if entry.task.state == "open"]
+        hint = (
+            "Only done or cancelled tasks have that text: pass include_closed." if matches else ""
+        )
+        return self._only(found, text, field, noun="open task", hint=hint)
+
+    def has_open_task(self, description: str) -> bool:
+        """Whether an open task has exactly this description."""
+        return any(
+            entry.task.state == "open" and entry.line.description == description
+            for entry in self.entries
+        )
 
     def change(self, entry: Entry, line: TaskLine) -> None:
+        """Put `line` in the place of the entry's."""
         index = entry.task.number - 1
         self._lines[index] = self._lines[index].replace(entry.line.text, line.text, 1)
         entry.task = replace(entry.task, line=line, state=self._settings.state_of(line.symbol))
@@ -126,28 +131,72 @@ class Sheet:
         self._adopt(Note(self.path, "\n".join(rows)), index, lines)
 
     def save(self) -> None:
+        """Lay the note into the plan, and keep its tasks' origins for later operations."""
         self._call.plan.put(self.note)
         known = _ORIGINS.setdefault(self._call.notes.stored, {})
         key = (self._first_path, *(entry.line.text for entry in self.entries))
         known[key] = [entry.origin for entry in self.entries]
 
-    def edits(self) -> list[dict[str, Any]]:
+    def edits(self) -> list[LineEdit]:
+        """The lines that this call has added or changed."""
         return [
-            {"note": self.path, "line": e.task.number, "before": e.before, "after": e.line.text}
-            for e in self.entries
-            if e.before != e.line.text
+            {
+                "note": self.path,
+                "line": entry.task.number,
+                "before": entry.before,
+                "after": entry.line.text,
+            }
+            for entry in self.entries
+            if entry.before != entry.line.text
         ]
 
+    def _only(
+        self,
+        found: Sequence[Entry],
+        wanted: str | int,
+        field: str,
+        *,
+        noun: str = "task",
+        hint: str = "",
+    ) -> Entry:
+        """The one entry that was found. `noun` and `hint` word the error if there is none."""
+        if len(found) == 1:
+            return found[0]
+        if found:
+            candidates = [
+                Fault("candidate", entry.line.text.strip(), field, self.path, entry.origin)
+                for entry in found[:_CANDIDATES]
+            ]
+            message = f"{field}: {len(found)} tasks in {self.path} fit {wanted!r}"
+            raise AmbiguousError(
+                message, hint="Give more of the text, or the line.", details=candidates
+            )
+        if not hint:
+            close = nearest(str(wanted), (entry.line.description for entry in self.entries), 3)
+            hint = f"Nearest: {'; '.join(close)}" if close else ""
+        if self._settings.global_filter:
+            hint = f"Only checkboxes with {self._settings.global_filter} are tasks here. {hint}"
+        message = f"{field}: no {noun} fits {wanted!r}"
+        raise NotFoundError.one("task", message, field=field, path=self.path, hint=hint.strip())
+
     def _with_id(self, wanted: str) -> list[Entry]:
-        blocks = [e for e in self.entries if (e.line.block_id or " ").lower() == wanted.lower()]
-        return blocks or [e for e in self.entries if e.line.values.get("id") == wanted]
+        """By block id, in any case, else by the id of the Tasks plugin."""
+        with_block = [
+            entry
+            for entry in self.entries
+            if entry.line.block_id and entry.line.block_id.lower() == wanted.lower()
+        ]
+        return with_block or [
+            entry for entry in self.entries if entry.line.values.get("id") == wanted
+        ]
 
     def _with_text(self, text: str) -> list[Entry]:
         wanted = _plain(text)
         found = [entry for entry in self.entries if wanted in _plain(entry.line.description)]
         # The text may have been copied from the note, with its checkbox or its fields.
-        is_copied = not found and (signifier_in(text) or TaskLine.parse(text))
-        return [e for e in self.entries if wanted in _plain(e.line.text)] if is_copied else found
+        if not found and (signifier_in(text) or TaskLine.parse(text)):
+            return [entry for entry in self.entries if wanted in _plain(entry.line.text)]
+        return found
 
     def _section(self, heading: str, level: int) -> tuple[Note, sections.Section]:
         note = self.note
@@ -175,19 +224,18 @@ class Sheet:
         """Earlier operations of the transaction may have moved and reworded the tasks."""
         view = self._call.notes.stored
         texts = [task.line.text for task in tasks]
-        if (known := _ORIGINS.get(view, {}).get((self._first_path, *texts))) is not None:
+        known = _ORIGINS.get(view, {}).get((self._first_path, *texts))
+        if known is not None:
             return known
         stored = view.note(self._first_path)
         old = tasks_in(stored, self._settings) if stored and stored.text != note.text else tasks
         if [task.line.text for task in old] == texts:
             return [task.number for task in old]
         # Another kind of edit changed them: only a line that is the same, and alone, is sure.
-        counts = Counter([*texts, *(task.line.text for task in old)])
-        alone = Counter(texts)
+        then = Counter(task.line.text for task in old)
+        now = Counter(texts)
         numbers = {task.line.text: task.number for task in old}
-        return [
-            numbers.get(text) if (counts[text], alone[text]) == (2, 1) else None for text in texts
-        ]
+        return [numbers[text] if then[text] == now[text] == 1 else None for text in texts]
 
 
 def _plain(text: str) -> str:

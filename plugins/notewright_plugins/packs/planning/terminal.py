@@ -2,83 +2,106 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import click
 
-from notewright.results import Result
+from notewright.model import JsonObject
+from notewright.results import Result, WriteResult
 from notewright_plugins.cli.operations import Terminal
 from notewright_plugins.cli.output import harmless
 from notewright_plugins.packs.tasks.settings import USUAL_SYMBOLS
 
-_LISTS = {
-    "parentGoals": "Goals one period up",
-    "goals": "Goals",
-    "overdue": "Overdue",
-    "scheduled": "Scheduled",
-    "done": "Also done",
-    "openTasks": "Other open tasks",
-}
-
-
-def _overview(result: Any) -> str:
-    data = result.data
-    days = data["start"] if data["start"] == data["end"] else f"{data['start']} to {data['end']}"
-    lines = [
-        click.style(data["period"], bold=True) + f" ({days})" * (days != data["period"]),
-        f"Plan: {harmless(data.get('plan', 'none yet'))}",
-        f"Load: {data['load']['open']} open, {data['load']['done']} done",
-    ]
-    for key, title in _LISTS.items():
-        if data.get(key):
-            lines += ("", click.style(title, bold=True), *map(_task, data[key]))
-        if more := data.get("omitted", {}).get(key):
-            lines.append(f"  and {more} more")
-    for key in ("projects", "areas", "plans"):
-        if data.get(key):
-            lines += ("", click.style(key.capitalize(), bold=True), *_notes(data[key], "  "))
-    return "\n".join(lines)
-
-
-def _task(task: Mapping[str, Any]) -> str:
-    facts = [
-        *(task[key] for key in ("size", "priority", "scheduled") if key in task),
-        *([f"due {task['due']}"] if "due" in task else []),
-        *([task["recurrence"]] if "recurrence" in task else []),
-        *(key for key in ("slipped", "blocked") if task.get(key)),
-    ]
-    box = task.get("status", USUAL_SYMBOLS[task["state"]])
-    words = f"  [{box}] {task['text']}" + f" ({', '.join(facts)})" * bool(facts)
-    return f"{harmless(words)}  {click.style(harmless('{note}:{line}'.format_map(task)), dim=True)}"
-
-
-def _notes(notes: list[Mapping[str, Any]], indent: str) -> Iterator[str]:
-    for note in notes:
-        facts = [
-            *([note["status"]] if "status" in note else []),
-            *([f"by {note['deadline']}"] if "deadline" in note else []),
-            *([f"{note['open']} open"] if "open" in note else []),
-        ]
-        name = note.get("name") or note["period"]
-        yield harmless(indent + name + f" ({', '.join(facts)})" * bool(facts))
-        yield from _notes(note.get("workstreams", []), indent + "  ")
-
-
-def _edits(result: Any) -> str:
-    """A preview's diff says it all; after an execute, the lines as they now stand."""
-    if not result.executed:
-        return ""
-    lines = [f"{change.action} {change.path}" for change in result.changes]
-    lines += (f"  {e['note']}:{e['line']}  {e['after'].strip()}" for e in result.data["edits"])
-    return harmless("\n".join(lines)) or "nothing to change"
+if TYPE_CHECKING:
+    from notewright_packs.planning import PlanningOverviewOutput, Task
 
 
 class OverviewTerminal(Terminal):
+    """The period, then each list that has something in it."""
+
     def render(self, result: Result) -> str:
-        return _overview(result)
+        data: PlanningOverviewOutput = result.data
+        lines = [
+            _title(data),
+            f"Plan: {harmless(data.get('plan', 'none yet'))}",
+            f"Load: {data['load']['open']} open, {data['load']['done']} done",
+            *_task_lists(data),
+        ]
+        for title, notes in (
+            ("Projects", data.get("projects")),
+            ("Areas", data.get("areas")),
+            ("Plans", data.get("plans")),
+        ):
+            if notes:
+                lines += ("", click.style(title, bold=True), *_notes(notes, "  "))
+        return "\n".join(lines)
 
 
 class EditsTerminal(Terminal):
+    """A preview's diff says it all; after an execute, the lines as they now stand."""
+
     def render(self, result: Result) -> str:
-        return _edits(result)
+        if not (isinstance(result, WriteResult) and result.executed):
+            return ""
+        lines = [f"{change.action} {change.path}" for change in result.changes]
+        for edit in result.data["edits"]:
+            lines.append(f"  {edit['note']}:{edit['line']}  {edit['after'].strip()}")
+        return harmless("\n".join(lines)) or "nothing to change"
+
+
+def _title(data: PlanningOverviewOutput) -> str:
+    name = click.style(data["period"], bold=True)
+    days = data["start"] if data["start"] == data["end"] else f"{data['start']} to {data['end']}"
+    return name if days == data["period"] else f"{name} ({days})"
+
+
+def _task_lists(data: PlanningOverviewOutput) -> Iterator[str]:
+    omitted = data.get("omitted", {})
+    for key, title, tasks in (
+        ("parentGoals", "Goals one period up", data.get("parentGoals")),
+        ("goals", "Goals", data.get("goals")),
+        ("overdue", "Overdue", data.get("overdue")),
+        ("scheduled", "Scheduled", data.get("scheduled")),
+        ("done", "Also done", data.get("done")),
+        ("openTasks", "Other open tasks", data.get("openTasks")),
+    ):
+        if tasks:
+            yield ""
+            yield click.style(title, bold=True)
+            yield from map(_task, tasks)
+        if omitted.get(key):
+            yield f"  and {omitted[key]} more"
+
+
+def _task(task: Task) -> str:
+    facts = [
+        task.get("size"),
+        task.get("priority"),
+        task.get("scheduled"),
+        f"due {task['due']}" if "due" in task else None,
+        task.get("recurrence"),
+        "slipped" if task.get("slipped") else None,
+        "blocked" if task.get("blocked") else None,
+    ]
+    box = task.get("status", USUAL_SYMBOLS[task["state"]])
+    words = _with_facts(f"  [{box}] {task['text']}", facts)
+    place = harmless(f"{task['note']}:{task['line']}")
+    return f"{harmless(words)}  {click.style(place, dim=True)}"
+
+
+def _notes(notes: Sequence[JsonObject], indent: str) -> Iterator[str]:
+    for note in notes:
+        facts = [
+            note.get("status"),
+            f"by {note['deadline']}" if "deadline" in note else None,
+            f"{note['open']} open" if "open" in note else None,
+        ]
+        name = note.get("name") or note["period"]
+        yield harmless(_with_facts(indent + name, facts))
+        yield from _notes(note.get("workstreams", []), indent + "  ")
+
+
+def _with_facts(text: str, facts: Sequence[str | None]) -> str:
+    known = [fact for fact in facts if fact is not None]
+    return f"{text} ({', '.join(known)})" if known else text

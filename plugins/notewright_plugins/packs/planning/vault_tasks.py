@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from notewright.markdown import Note, version_of
 from notewright.plugin import ReadCall
+from notewright_plugins.indexes import note_facts
 from notewright_plugins.packs.tasks.scan import tasks_in
 from notewright_plugins.packs.tasks.settings import TaskSettings
 
@@ -36,17 +37,18 @@ class VaultTasks(NamedTuple):
 
 
 def vault_tasks(call: ReadCall, settings: TaskSettings) -> VaultTasks:
-    from notewright_plugins.indexes import note_facts
+    """The tasks of every note, with the call's plan laid over the vault."""
+    facts = note_facts(call, "tasks", f"{_FORMAT} {settings}", partial(_facts, settings))
+    rows, versions = {}, {}
+    for path, found in facts.items():
+        if found:
+            versions[path], stored_rows = found
+            rows[path] = list(map(Row._make, stored_rows))
+    return VaultTasks(rows, versions)
 
-    extract = partial(_facts, settings)
-    facts = note_facts(call, "tasks", f"{_FORMAT} {settings}", extract)
-    return VaultTasks(
-        {path: list(map(Row._make, found[1])) for path, found in facts.items() if found},
-        {path: found[0] for path, found in facts.items() if found},
-    )
 
-
-def _facts(settings: TaskSettings, note: Note) -> Any:
+def _facts(settings: TaskSettings, note: Note) -> tuple[str | None, list[Row]] | None:
+    """The note's version and its rows, which the index keeps as JSON arrays."""
     rows = []
     for task in tasks_in(note, settings):
         line, values = task.line, task.line.values
@@ -65,4 +67,4 @@ def _facts(settings: TaskSettings, note: Note) -> Any:
             task.parent,
         )
         rows.append(row)
-    return [version_of(note.text.encode()), rows] if rows else None
+    return (version_of(note.text.encode()), rows) if rows else None

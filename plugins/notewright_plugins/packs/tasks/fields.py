@@ -9,6 +9,7 @@ from functools import cache
 PRIORITIES = {"highest": "🔺", "high": "⏫", "medium": "🔼", "low": "🔽", "lowest": "⏬"}
 
 _ID = "[A-Za-z0-9_-]++"
+_SELECTOR = "\ufe0f"  # keyboards put it after an emoji, unseen
 _DATE = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
 
 
@@ -76,19 +77,23 @@ def token_at(opening: re.Match[str], end: int, *, dataview: bool) -> Token | Non
     """The field that starts at `opening`, and runs no further than `end`."""
     text, start = opening.string, opening.start()
     if dataview:
-        field, closing = _BY_KEY[opening[1]], r"\]" if text[start] == "[" else r"\)"
+        field = _BY_KEY[opening[1]]
+        closing = r"\]" if text[start] == "[" else r"\)"
         pattern = f" *+({field.pattern}) *+{closing}(?: *+,)?"
-    elif priority := _PRIORITY_OF.get(opening[0]):
-        has_selector = text.startswith("\ufe0f", start + 1, end)
-        return Token("priority", priority, start, start + 1 + has_selector, start, start + 1)
+    elif opening[0] in _PRIORITY_OF:
+        value_end = start + 1
+        has_selector = text.startswith(_SELECTOR, value_end, end)
+        token_end = value_end + 1 if has_selector else value_end
+        return Token("priority", _PRIORITY_OF[opening[0]], start, token_end, start, value_end)
     else:
         field = _BY_EMOJI[opening[0]]
-        pattern = f"\ufe0f? *+({field.pattern})"
+        pattern = f"{_SELECTOR}? *+({field.pattern})"
     found = _compiled(pattern).match(text, opening.end(), end)
     return Token(field.name, found[1], start, found.end(), *found.span(1)) if found else None
 
 
 def spelled_value(name: str, value: str, *, dataview: bool) -> str:
+    """What stands on the line for a field's value."""
     return PRIORITIES[value] if name == "priority" and not dataview else value
 
 

@@ -38,6 +38,7 @@ class TaskLine:
 
     @staticmethod
     def parse(text: str, *, dataview: bool = False) -> TaskLine | None:
+        """None if `text` is no list item with a checkbox."""
         head = _START.match(text)
         if head is None:
             return None
@@ -85,13 +86,16 @@ class TaskLine:
 
     @property
     def tags(self) -> list[str]:
+        """Each with its `#`."""
         return _TAG.findall(self.description)
 
     @property
     def depends_on(self) -> list[str]:
+        """The ids of the tasks that block this one."""
         return self.values.get("depends_on", "").replace(",", " ").split()
 
     def with_symbol(self, symbol: str) -> TaskLine:
+        """The line with `symbol` in its checkbox."""
         position = self.text.index("[") + 1
         return self.spliced(position, position + 1, symbol)
 
@@ -103,7 +107,10 @@ class TaskLine:
         """Change a field where it stands, add it in the plugin's order, or (None) remove it."""
         own = [token for token in self.tokens if token.name == name]
         if value is None:
-            return self.without(own[-1].start, own[-1].end).with_field(name, None) if own else self
+            if not own:
+                return self
+            shorter = self.without(own[-1].start, own[-1].end)
+            return shorter.with_field(name, None)  # the line may repeat the field
         if own:
             text = fields.spelled_value(name, value, dataview=self.dataview)
             return self.spliced(own[0].value_start, own[0].value_end, text)
@@ -119,8 +126,10 @@ class TaskLine:
         """Add `words`, which start with their own space, and keep them apart from what follows."""
         if position == self.body_start and self.text[position - 1].isspace():
             words = words.lstrip()
-        is_glued = bool(self.text[position : position + 1].strip())
-        return self.spliced(position, position, words + " " * is_glued)
+        following = self.text[position : position + 1]
+        if following.strip():
+            words += " "
+        return self.spliced(position, position, words)
 
     def without(self, start: int, end: int) -> TaskLine:
         """Remove a part of the body, and the space that set it apart."""
@@ -131,6 +140,7 @@ class TaskLine:
         return self.spliced(start, end, "")
 
     def spliced(self, start: int, end: int, text: str) -> TaskLine:
+        """The line with `text` in the place of this range, read again."""
         return TaskLine.of(self.text[:start] + text + self.text[end:], dataview=self.dataview)
 
 
@@ -152,12 +162,15 @@ def _tokens(text: str, start: int, end: int, dataview: bool) -> tuple[Token, ...
     while openings and tags < _ROUNDS and len(tokens) < _ROUNDS * len(FIELDS):
         if openings[-1].start() >= end:  # it was part of a tag
             openings.pop()
-        elif (token := fields.token_at(openings[-1], end, dataview=dataview)) and token.end == end:
+            continue
+        token = fields.token_at(openings[-1], end, dataview=dataview)
+        if token and token.end == end:
             tokens.append(token)
             end = _trimmed(text, start, token.start)
-        elif (mark := text.rfind("#", start, end)) >= 0 and _TAG.fullmatch(text, mark, end):
-            tags += 1
-            end = _trimmed(text, start, mark)
-        else:
+            continue
+        mark = text.rfind("#", start, end)
+        if mark < 0 or not _TAG.fullmatch(text, mark, end):
             break
+        tags += 1
+        end = _trimmed(text, start, mark)
     return tuple(reversed(tokens))

@@ -27,7 +27,9 @@ def prefixes_at(note: Note, end: int) -> Iterator[str]:
 
 def place_for_subtask(note: Note, task: Task, *, tabs: bool) -> tuple[int, Iterator[str]]:
     """The last line of all that `task` holds, and the prefixes of new items under it."""
-    family, last, previous = {task.number}, task.number, None
+    family = {task.number}
+    last = task.number
+    previous = None
     for item in note.markdown.list_items:
         if item.line == task.number or item.parent in family:
             family.add(item.line)

@@ -45,4 +45,5 @@ EXAMPLES = (
 
 
 def is_understood(rule: str) -> bool:
+    """Whether the plugin would follow `rule` to its last word."""
     return len(rule) <= _LONGEST and bool(re.fullmatch(_RULE, rule, re.IGNORECASE | re.ASCII))

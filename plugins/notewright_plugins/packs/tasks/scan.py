@@ -23,6 +23,7 @@ class Task:
 
 
 def tasks_in(note: Note, settings: TaskSettings) -> list[Task]:
+    """In the note's order. With a global filter, only the checkboxes that have it."""
     text = note.text
     if settings.global_filter not in text or not _CHECKBOX.search(text, note.body_start):
         return []

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Literal
 
-if TYPE_CHECKING:
-    from notewright.plugin import Notes
+from notewright.model import Json, name_of
+from notewright.plugin import Notes
 
 State = Literal["open", "done", "cancelled", "non_task"]
 
@@ -27,12 +27,12 @@ USUAL_SYMBOLS = {"open": " ", "done": "x", "cancelled": "-"}
 _DATES_IN_NAMES = (r"(\d{4})-(\d\d)-(\d\d)", r"(\d{4})(\d\d)(\d\d)")
 
 
-def _statuses(saved: Any = None) -> Iterator[tuple[str, State]]:
+def _statuses(saved: object = None) -> Iterator[tuple[str, State]]:
     for group, default in _DEFAULT_STATUSES.items():
         listed = saved.get(group) if isinstance(saved, dict) else None
         for status in listed if isinstance(listed, list) else default:
-            if isinstance(status, dict) and isinstance(symbol := status.get("symbol"), str):
-                yield symbol, _STATES.get(str(status.get("type")), "open")
+            if isinstance(status, dict) and isinstance(status.get("symbol"), str):
+                yield status["symbol"], _STATES.get(str(status.get("type")), "open")
 
 
 @dataclass(frozen=True)
@@ -49,14 +49,17 @@ class TaskSettings:
 
     @staticmethod
     def of(view: Notes) -> TaskSettings:
+        """The vault's settings, or the plugin's defaults if it has none."""
         return TaskSettings.from_json(view.app_settings(_FILE))
 
     @staticmethod
-    def from_json(saved: Mapping[str, Any]) -> TaskSettings:
+    def from_json(saved: Mapping[str, Json]) -> TaskSettings:
+        """From the plugin's `data.json`. A value of the wrong type counts as its default."""
         statuses: dict[str, State] = {}
         for symbol, state in _statuses(saved.get("statusSettings")):
             statuses.setdefault(symbol, state)
-        global_filter, folders = saved.get("globalFilter"), saved.get("filenameAsDateFolders")
+        global_filter = saved.get("globalFilter")
+        folders = saved.get("filenameAsDateFolders")
         folders = tuple(map(str, folders)) if isinstance(folders, list) else ()
         return TaskSettings(
             global_filter=global_filter if isinstance(global_filter, str) else "",
@@ -73,6 +76,7 @@ class TaskSettings:
         return self.statuses.get(symbol, "open")
 
     def symbol_for(self, state: str) -> str | None:
+        """The usual symbol if it still means `state`, else the first that does."""
         usual = USUAL_SYMBOLS[state]
         listed = (each for each in (usual, *self.statuses) if len(each) == 1)
         return next((each for each in listed if self.state_of(each) == state), None)
@@ -80,10 +84,13 @@ class TaskSettings:
     def date_in_name(self, path: str) -> str | None:
         """The scheduled date that a note's name gives to those of its tasks that have no dates."""
         folders = self.dated_folders
-        if folders is None or (folders and not path.startswith(tuple(f"{f}/" for f in folders))):
+        if folders is None:
+            return None
+        if folders and not any(path.startswith(f"{folder}/") for folder in folders):
             return None
         for pattern in _DATES_IN_NAMES:
-            if found := re.search(pattern, path.rpartition("/")[2]):
+            found = re.search(pattern, name_of(path))
+            if found:
                 with suppress(ValueError):
                     return date(*map(int, found.groups())).isoformat()
         return None

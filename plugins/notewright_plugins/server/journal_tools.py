@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from contextlib import suppress
-from typing import Any
+from collections.abc import Callable, Mapping
 
 from notewright.errors import ConfigError, ProtectedError
 from notewright.host import Host
-from notewright.model import Pack, closed_object
+from notewright.model import JsonObject, Pack, Schema, closed_object
 from notewright_plugins.server.schemas import result_schema
 from notewright_plugins.server.tools import (
     CONTROLS,
     COUNT,
     PAGE,
-    Arguments,
     Tool,
     checked,
     split_controls,
@@ -25,6 +22,7 @@ _TEXT = {"type": "string"}
 
 
 def batch_tool(host: Host, served: Mapping[str, Pack]) -> Tool:
+    """Runs several writes of the served packs as one."""
     step = closed_object(
         {"pack": {**_TEXT, "enum": list(served)}, "operation": _TEXT, "input": {"type": "object"}},
         "pack",
@@ -33,7 +31,7 @@ def batch_tool(host: Host, served: Mapping[str, Pack]) -> Tool:
     steps = {"type": "array", "items": step, "minItems": 1}
     schema = closed_object({"operations": steps, **CONTROLS}, "operations")
 
-    def call(arguments: Arguments) -> dict[str, Any]:
+    def call(arguments: JsonObject) -> JsonObject:
         given, controls = split_controls(arguments)
         operations = checked(schema, given)["operations"]
         for each in operations:
@@ -50,13 +48,14 @@ def batch_tool(host: Host, served: Mapping[str, Pack]) -> Tool:
 
 
 def history_tool(host: Host, served: Mapping[str, Pack]) -> Tool:
-    properties: dict[str, Any] = {"limit": {**COUNT, "default": PAGE}}
+    """Lists the writes to the vault of the served packs."""
+    properties: dict[str, Schema] = {"limit": {**COUNT, "default": PAGE}}
     if len(served) > 1 and any(pack.locate for pack in served.values()):
         about = "Whose vault, where they differ."
         properties["pack"] = {**_TEXT, "enum": list(served), "description": about}
     schema = closed_object(properties)
 
-    def call(arguments: Arguments) -> dict[str, Any]:
+    def call(arguments: JsonObject) -> JsonObject:
         given = checked(schema, arguments)
         packs = [given["pack"]] if "pack" in given else list(served)
         return host.history(given.get("limit", PAGE), packs=packs).to_json()
@@ -67,9 +66,10 @@ def history_tool(host: Host, served: Mapping[str, Pack]) -> Tool:
 
 
 def undo_tool(host: Host, served: Mapping[str, Pack], *, only_served: bool) -> Tool:
+    """Takes a write back; with `only_served`, only one that the served packs made."""
     schema = closed_object({"id": _TEXT, **CONTROLS}, "id")
 
-    def call(arguments: Arguments) -> dict[str, Any]:
+    def call(arguments: JsonObject) -> JsonObject:
         given, controls = split_controls(arguments)
         entry_id = checked(schema, given)["id"]
         if only_served:
@@ -80,7 +80,9 @@ def undo_tool(host: Host, served: Mapping[str, Pack], *, only_served: bool) -> T
     return _write_tool("undo", description, schema, call)
 
 
-def _write_tool(name: str, description: str, schema: dict[str, Any], call: Any) -> Tool:
+def _write_tool(
+    name: str, description: str, schema: Schema, call: Callable[[JsonObject], JsonObject]
+) -> Tool:
     output = result_schema({"type": "object"}, writes=True)
     return Tool(
         name, description, schema, output, call, writes=True, destructive=True, idempotent=False
@@ -88,16 +90,30 @@ def _write_tool(name: str, description: str, schema: dict[str, Any], call: Any) 
 
 
 def _require_served(host: Host, served: Mapping[str, Pack], entry_id: str) -> None:
-    finders = [[name] for name, pack in served.items() if pack.locate]
-    entries: dict[str, Arguments] = {}
-    for packs in (list(served), *finders):
-        with suppress(ConfigError):  # that pack finds no vault
-            entries |= {each["id"]: each for each in host.history(0, packs=packs).data["entries"]}
-    entry = entries.get(entry_id)
-    while entry and entry["undoes"] in entries:
+    """Refuse a write that another pack had a part in. An undo counts as the write it undid."""
+    entries = _history_with(host, served, entry_id)
+    if entry_id not in entries:
+        return  # the undo itself says that there is no such write
+    entry = entries[entry_id]
+    while entry["undoes"] in entries:
         entry = entries[entry["undoes"]]
-    if entry and any(label.split()[0] not in served for label in entry["operation"].split(", ")):
+    labels = entry["operation"].split(", ")  # each is "<pack> <operation>"
+    if any(label.split()[0] not in served for label in labels):
         raise ProtectedError(
             f"the write {entry_id} was made by {entry['operation']}, which is not served here",
             hint=f"A person can run `notewright undo {entry_id}`.",
         )
+
+
+def _history_with(host: Host, served: Mapping[str, Pack], entry_id: str) -> dict[str, JsonObject]:
+    """By id, the history of the first vault that has this write, sought as `undo` seeks it."""
+    finders = [[name] for name, pack in served.items() if pack.locate]
+    for packs in (list(served), *finders):
+        try:
+            history = host.history(0, packs=packs)
+        except ConfigError:  # these packs find no vault
+            continue
+        entries = {entry["id"]: entry for entry in history.data["entries"]}
+        if entry_id in entries:
+            return entries
+    return {}

@@ -10,26 +10,26 @@ from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import redirect_stdout
 from importlib.metadata import version
-from typing import Any
 
 from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
+from notewright.model import JsonObject
 from notewright_plugins.server.bounds import as_text
 from notewright_plugins.server.toolbox import Toolbox
 from notewright_plugins.server.tools import Tool
 
 _UNNAMED_CLIENT = "mcp"
 _LONGEST_CLIENT_NAME = 100
-_Context = ServerRequestContext[Any]
+_Context = ServerRequestContext[object]
 
 
 def serve_stdio(toolbox: Toolbox) -> None:
-    """Returns when the client closes the input, and any write under way has finished."""
+    """Serve until the client closes the input, and any write under way has finished."""
 
-    async def run(server: Server[Any]) -> None:
+    async def run(server: Server[object]) -> None:
         async with stdio_server() as (incoming, outgoing):
             with redirect_stdout(sys.stderr):  # what a plugin prints is no message
                 await server.run(incoming, outgoing, server.create_initialization_options())
@@ -45,7 +45,8 @@ def serve_stdio(toolbox: Toolbox) -> None:
             worker.submit(toolbox.host.close)
 
 
-def make_server(toolbox: Toolbox, worker: Executor) -> Server[Any]:
+def make_server(toolbox: Toolbox, worker: Executor) -> Server[object]:
+    """The SDK's server for a toolbox, whose calls all run on `worker`."""
     listed = [_described(tool) for tool in toolbox.tools.values()]
 
     async def list_tools(_context: _Context, _params: object) -> types.ListToolsResult:
@@ -54,7 +55,8 @@ def make_server(toolbox: Toolbox, worker: Executor) -> Server[Any]:
     async def call_tool(
         context: _Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        caller, progress = _client_name(context), _progress_reporter(context)
+        caller = _client_name(context)
+        progress = _progress_reporter(context)
 
         def call() -> types.CallToolResult:
             toolbox.host.set_caller(caller)
@@ -87,7 +89,7 @@ def _described(tool: Tool) -> types.Tool:
     )
 
 
-def _answer(result: dict[str, Any]) -> types.CallToolResult:
+def _answer(result: JsonObject) -> types.CallToolResult:
     # A file's name can hold bytes that are not UTF-8, and the transport would die of them.
     text = as_text(result).encode(errors="replace").decode()
     return types.CallToolResult(
@@ -105,7 +107,8 @@ def _client_name(context: _Context) -> str:
 
 
 def _progress_reporter(context: _Context) -> Callable[[str, int, int], None]:
-    loop, highest = asyncio.get_running_loop(), -1
+    loop = asyncio.get_running_loop()
+    highest = -1
 
     def report(doing: str, done: int, total: int) -> None:
         nonlocal highest

@@ -5,12 +5,21 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
 
-from notewright.model import Schema
+from notewright.model import Json, JsonObject, Schema
 
-_ONE_SCHEMA = {"items", "contains", "additionalProperties", "propertyNames"}
-_ONE_SCHEMA |= {"not", "if", "then", "else"}
+_Subschema = Schema | bool
+
+_ONE_SCHEMA = {
+    "items",
+    "contains",
+    "additionalProperties",
+    "propertyNames",
+    "not",
+    "if",
+    "then",
+    "else",
+}
 _LISTED_SCHEMAS = {"prefixItems", "anyOf", "oneOf", "allOf"}
 _NAMED_SCHEMAS = {"properties", "patternProperties", "dependentSchemas"}
 # Clients warn of, or refuse, a format that JSON Schema does not have, so these become words.
@@ -36,28 +45,37 @@ _WRITTEN = {
 }
 
 
-def compact(schema: Any) -> Any:
+def compact(schema: Schema) -> JsonObject:
     """An input's schema with the same meaning, less all that is ours alone or says nothing."""
-    if not isinstance(schema, Mapping):
-        return schema
-    kept = {
-        key: _with_subschemas(key, value, compact)
-        for key, value in schema.items()
-        if key not in _SAYS_NOTHING and not key.startswith("x-")
-    }
-    words = [kept.pop("description", "")]
-    if vocabulary := kept.pop("vocabulary", None):
+    kept = {}
+    for keyword, value in schema.items():
+        if keyword not in _SAYS_NOTHING and not keyword.startswith("x-"):
+            kept[keyword] = _with_subschemas(keyword, value, _compact_subschema)
+    words = kept.pop("description", "").split()
+    vocabulary = kept.pop("vocabulary", None)
+    if vocabulary:
         words.append(f"From the vault's {vocabulary}.")
-        if isinstance(items := kept.get("items"), dict) and items.get("description") == "Tag.":
-            del items["description"]
+        if _is_bare_tag(schema.get("items")):  # the vocabulary says that already
+            del kept["items"]["description"]
     if kept.get("format") in _OWN_FORMATS:
         words.append(_OWN_FORMATS[kept.pop("format")])
-    if description := " ".join(" ".join(words).split()):
-        kept["description"] = description
+    if words:
+        kept["description"] = " ".join(words)
     return kept
 
 
-def result_schema(data: Schema | None, *, writes: bool) -> dict[str, Any]:
+def _compact_subschema(schema: _Subschema) -> _Subschema:
+    return compact(schema) if isinstance(schema, Mapping) else schema
+
+
+def _is_bare_tag(schema: _Subschema | None) -> bool:
+    """Whether it describes a tag, and has no words of its own."""
+    if not isinstance(schema, Mapping) or schema.get("format") != "tag":
+        return False
+    return not (schema.get("description") or schema.get("vocabulary"))
+
+
+def result_schema(data: Schema | None, *, writes: bool) -> Schema:
     """Fits an error too, since some clients check every structured result against it."""
     return {
         "type": "object",
@@ -80,8 +98,7 @@ def portable_names(names: Iterable[str]) -> dict[str, str]:
     for number, name in enumerate(listed, 1):
         alias = name
         if not _PORTABLE_NAME.fullmatch(name):
-            letters = unicodedata.normalize("NFKD", name)
-            alias = "".join(char for char in letters if not unicodedata.combining(char))
+            alias = _without_accents(name)
             if not _PORTABLE_NAME.fullmatch(alias):
                 alias = f"field_{number}"
             while alias in listed or alias in portable:
@@ -90,14 +107,24 @@ def portable_names(names: Iterable[str]) -> dict[str, str]:
     return portable
 
 
-def _shape(schema: Any) -> Any:
+def _without_accents(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", name)
+    return "".join(char for char in letters if not unicodedata.combining(char))
+
+
+def _shape(schema: _Subschema) -> _Subschema:
     """Names and types alone. A bounded result may lack members, and a client must not refuse it."""
     if not isinstance(schema, Mapping):
         return True
-    return {k: _with_subschemas(k, value, _shape) for k, value in schema.items() if k in _SHAPE}
+    shape = {}
+    for keyword, value in schema.items():
+        if keyword in _SHAPE:
+            shape[keyword] = _with_subschemas(keyword, value, _shape)
+    return shape
 
 
-def _with_subschemas(keyword: str, value: Any, change: Callable[[Any], Any]) -> Any:
+def _with_subschemas(keyword: str, value: Json, change: Callable[[_Subschema], _Subschema]) -> Json:
+    """A keyword's `value`, with each schema in it changed."""
     if keyword in _NAMED_SCHEMAS:
         return {name: change(each) for name, each in value.items()}
     if keyword in _LISTED_SCHEMAS:

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from notewright.host import Settings
+from notewright.results import Notice, ReadResult
 from notewright_plugins.server.bounds import RESULT_BYTES, bounded, size_of
 from notewright_plugins.server.toolbox import Toolbox
 from support import text_of, write_files
@@ -107,3 +108,22 @@ def test_any_result_fits_and_none_changes_silently(data):
     shorter = bounded(result, 0)
     assert size_of(shorter) <= RESULT_BYTES
     assert (shorter == result) == (size_of(result) <= RESULT_BYTES) == (not shorter["warnings"])
+
+
+@pytest.mark.parametrize("code_length", [1, 300])
+def test_each_warning_that_is_kept_keeps_its_code(code_length):
+    warnings = [Notice(f"{n}{'c' * code_length}", f"{n} {'w' * 50}") for n in range(2000)]
+    shorter = bounded(ReadResult({}, tuple(warnings)).to_json())
+    kept = warnings[: len(shorter["warnings"]) - 1]
+    assert shorter["warnings"] == [
+        f"cut to fit: warnings has the first {len(kept)} of 2000 items",
+        *kept,
+    ]
+    assert shorter["warning_codes"] == ["cut", *(warning.code for warning in kept)]
+    assert size_of(shorter) <= RESULT_BYTES
+
+
+def test_a_list_that_is_left_out_whole_is_still_a_list():
+    record = {f"{'k' * 900}{number}": 1 for number in range(90)}
+    shorter = bounded(ReadResult([record]).to_json())
+    assert (shorter["data"], shorter["warning_codes"]) == ([], ["cut"])

@@ -226,6 +226,20 @@ def test_history_and_undo_follow_a_pack_that_finds_its_own_vault(
     assert snapshot(own) == {}
 
 
+def test_undo_reaches_served_packs_only_in_a_vault_that_a_pack_finds(
+    root, tmp_path, machine_config
+):
+    own = tmp_path / "memories"
+    write_files(own, {"Tea.md": "tea\n"})
+    write_files(tmp_path, {"home/.repo-harness/config.json": json.dumps({"brainRoot": str(own)})})
+    machine_config(f"vault = '{root}'\n")
+    edited = call(Toolbox(Settings.load(own)), "notes_edit_note", **EDIT, execute=True)
+    narrow = Toolbox(Settings.load(), ["research", "memory"])
+    assert refusal(narrow, "undo", id=edited["id"])[0] == "protected"
+    written = call(narrow, "memory_init", project="atlas")
+    assert call(narrow, "undo", id=written["id"])["executed"]
+
+
 def test_a_vault_that_appears_later_is_used(tmp_path):
     toolbox = Toolbox(Settings.load(tmp_path / "later"))
     assert refusal(toolbox, "research_init")[0] == "config"

@@ -14,7 +14,7 @@ import click
 import notewright
 from notewright.host import Settings
 from notewright.plugin import entry_points
-from notewright_plugins.cli.main import root_command
+from notewright_plugins.cli.root import root_command
 from notewright_plugins.cli.session import Session
 from notewright_plugins.server.toolbox import Toolbox
 

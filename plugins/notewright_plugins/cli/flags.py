@@ -4,34 +4,50 @@ from __future__ import annotations
 
 import json
 import re
-from typing import Any
 
 import click
 
-from notewright.model import Schema, types_of
+from notewright.model import Json, JsonObject, Schema, parse_text, types_of
 
-_NUMBER = re.compile(r"[-+]?(?:\d{1,30}|(\d{0,30}\.?\d{1,30}(?:[eE][-+]?\d\d?)?))", re.ASCII)
+_INTEGER = re.compile(r"[-+]?\d{1,30}", re.ASCII)
+_DECIMAL = re.compile(r"[-+]?\d{0,30}\.?\d{1,30}(?:[eE][-+]?\d\d?)?", re.ASCII)
+_JSON_LIST_START = re.compile(r'\s*\[\s*["{\]\d]')  # and not a [[link]]
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 
 
-def from_flag(texts: tuple[str, ...], schema: Schema, flag: str) -> Any:
+def from_flag(texts: tuple[str, ...], schema: Schema, flag: str) -> Json:
     """A flag's text as the type that the schema asks for. What does not convert stays text."""
     types = types_of(schema)
-    if "array" in types and (len(texts) > 1 or types == ["array"]):
-        items = schema["items"] if isinstance(schema.get("items"), dict) else {}
-        return [item for text in texts for item in _items(text, items, flag)]
+    is_repeated = len(texts) > 1
+    if types == ["array"] or ("array" in types and is_repeated):
+        item_schema = schema["items"] if isinstance(schema.get("items"), dict) else {}
+        items = []
+        for text in texts:
+            items += _items(text, item_schema, flag)
+        return items
     if types == ["object"]:
-        maps = [_value(text, schema, flag) for text in texts]
-        if all(isinstance(each, dict) for each in maps):
-            return {key: value for each in maps for key, value in each.items()}
-    if len(texts) > 1 and types != ["object"]:
+        return _joined_maps(texts, schema, flag)
+    if is_repeated:
         raise click.UsageError(f"{flag} takes one value, and was given {len(texts)}")
     return _value(texts[0], schema, flag)
 
 
-def _items(text: str, schema: Schema, flag: str) -> list[Any]:
-    if re.match(r'\s*\[\s*["{\]\d]', text) and isinstance(listed := _json(text), list):
-        return listed
+def _joined_maps(texts: tuple[str, ...], schema: Schema, flag: str) -> Json:
+    """One map of all. A value that is no map is given instead, for the schema to refuse."""
+    joined: JsonObject = {}
+    for text in texts:
+        value = _value(text, schema, flag)
+        if not isinstance(value, dict):
+            return value
+        joined |= value
+    return joined
+
+
+def _items(text: str, schema: Schema, flag: str) -> list[Json]:
+    if _JSON_LIST_START.match(text):
+        listed = _json_or_none(text)
+        if isinstance(listed, list):
+            return listed
     # A comma cannot be part of these, so it separates them.
     if schema.get("format") == "tag" or "enum" in schema:
         pieces = [text] if text in schema.get("enum", ()) else text.split(",")
@@ -39,41 +55,49 @@ def _items(text: str, schema: Schema, flag: str) -> list[Any]:
     return [_value(text, schema, flag)]
 
 
-def _value(text: str, schema: Schema, flag: str) -> Any:
-    types, word = types_of(schema), text.strip()
-    if {"object", "array"} & {*types} and word.startswith(("{", "[")):
-        from notewright.model import parse_text
-
-        parsed = _json(text) if "string" in types else parse_text(text, flag)
-        return parsed if isinstance(parsed, (dict, list)) else text
+def _value(text: str, schema: Schema, flag: str) -> Json:
+    types = types_of(schema)
+    word = text.strip()
+    can_be_nested = "object" in types or "array" in types
+    if can_be_nested and word.startswith(("{", "[")):
+        parsed = _json_or_none(text) if "string" in types else parse_text(text, flag)
+        return parsed if isinstance(parsed, dict | list) else text
     if types == ["object"] and "=" in text:
-        key, _, value = text.partition("=")
-        declared = schema.get("properties", {}).get(key.strip(), schema.get("additionalProperties"))
-        is_text = (
-            isinstance(declared, dict)
-            and "string" in types_of(declared)
-            and len(types_of(declared)) == 1
-        )
-        return {key.strip(): value if is_text else _unquoted(value)}
+        return _pair(text, schema)
     if "string" in types or text in schema.get("enum", ()):
         return text
     if not types:
-        return _unquoted(text)
+        return _untyped(text)
     if "boolean" in types and word.lower() in _BOOLEANS:
         return _BOOLEANS[word.lower()]
-    if number := _NUMBER.fullmatch(word):
-        return float(word) if number[1] else int(word)
-    return None if word == "null" and "null" in types else text
+    if _INTEGER.fullmatch(word):
+        return int(word)
+    if _DECIMAL.fullmatch(word):
+        return float(word)
+    if "null" in types and word == "null":
+        return None
+    return text
 
 
-def _unquoted(text: str) -> Any:
-    """The value of `key=value`: JSON if it is exactly that, so 007 and 1.10 stay text."""
-    value = _json(text)
-    is_exact = json.dumps(value) == text or (text[:1] in '"[{' and not text.startswith("[["))
-    return value if is_exact and (value is not None or text == "null") else text
+def _pair(text: str, schema: Schema) -> JsonObject:
+    """`key=value` as a map."""
+    key, _, value = text.partition("=")
+    key = key.strip()
+    declared = schema.get("properties", {}).get(key, schema.get("additionalProperties"))
+    is_text = isinstance(declared, dict) and types_of(declared) == ["string"]
+    return {key: value if is_text else _untyped(value)}
 
 
-def _json(text: str) -> Any:
+def _untyped(text: str) -> Json:
+    """Where no schema tells: JSON if it is exactly that, so 007 and 1.10 stay text."""
+    value = _json_or_none(text)
+    if value is None:
+        return None if text == "null" else text
+    is_delimited = text.startswith(('"', "[", "{")) and not text.startswith("[[")
+    return value if is_delimited or json.dumps(value) == text else text
+
+
+def _json_or_none(text: str) -> Json:
     try:
         return json.loads(text)
     except (ValueError, RecursionError):

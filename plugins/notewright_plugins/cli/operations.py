@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
 import click
 
 from notewright.errors import ValidationError, suggestion
-from notewright.model import Operation, Pack, Schema, flag_of, types_of
+from notewright.model import JsonObject, Operation, Pack, Schema, flag_of
 from notewright.plugin import Presenter, is_own_code
-from notewright.results import Result
+from notewright.results import Notice, Result
+from notewright_plugins.cli.field_options import field_option
 from notewright_plugins.cli.flags import from_flag
-from notewright_plugins.cli.output import harmless, prints_to_stderr
-from notewright_plugins.cli.session import Session, read_input, shared_options, write_options
+from notewright_plugins.cli.input_file import read_input
+from notewright_plugins.cli.output import harmless, print_warnings, prints_to_stderr
+from notewright_plugins.cli.session import Session, shared_options, write_options
 
 
 class Terminal(Presenter):
@@ -28,9 +29,10 @@ class Terminal(Presenter):
         session: Session,
         pack: Pack,
         operation: Operation,
-        given: dict[str, Any],
-        extras: Mapping[str, Any],
+        given: JsonObject,
+        extras: Mapping[str, object],
     ) -> None:
+        """Run the operation with the input `given`, and show its result."""
         session.perform(pack, operation, given, self.render)
 
 
@@ -45,8 +47,8 @@ class _Presenting(Terminal):
         session: Session,
         pack: Pack,
         operation: Operation,
-        given: dict[str, Any],
-        extras: Mapping[str, Any],
+        given: JsonObject,
+        extras: Mapping[str, object],
     ) -> None:
         with prints_to_stderr():
             presenter = session.host.plugins.presenter(self._name, pack)
@@ -55,7 +57,7 @@ class _Presenting(Terminal):
             try:
                 text = presenter.render(result)
             except Exception as error:  # a write has been made, and must still be reported
-                click.echo(harmless(f"warning: {self._name} failed: {error!r}"), err=True)
+                print_warnings([Notice("presenter", f"{self._name} failed: {error!r}")])
                 return None
             return text and harmless(text)
 
@@ -66,24 +68,33 @@ def _terminal_of(session: Session, operation: Operation) -> Terminal:
     name = operation.terminal
     if name is None:
         return Terminal()
-    presenter = None if is_own_code(name) else session.host.plugins.presenter(name)
+    if is_own_code(name):
+        return _Presenting(name)
+    presenter = session.host.plugins.presenter(name)
     return presenter if isinstance(presenter, Terminal) else _Presenting(name)
 
 
 class PackGroup(click.Group):
+    """A pack's operations. Only the one that is asked for is made into a command."""
+
     def __init__(self, pack: Pack) -> None:
-        super().__init__(pack.name, help=pack.description, params=shared_options())
-        self.pack, self.subcommand_metavar = pack, "OPERATION [ARGS]..."
+        super().__init__(
+            pack.name,
+            help=pack.description,
+            params=shared_options(),
+            subcommand_metavar="OPERATION [ARGS]...",
+        )
+        self.pack = pack
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name.replace("_", "-") for name in self.pack.operations]
+        return [_command_name(operation) for operation in self.pack.operations.values()]
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections: dict[str, list[tuple[str, str]]] = {"Operations": [], "Reading": []}
-        for name, operation in self.pack.operations.items():
+        for operation in self.pack.operations.values():
             title = "Reading" if operation.kind in ("read", "list") else "Operations"
-            summary = operation.description.partition(". ")[0].removesuffix(".")
-            sections[title].append((name.replace("_", "-"), f"{summary}."))
+            first_sentence = operation.description.partition(". ")[0].removesuffix(".")
+            sections[title].append((_command_name(operation), f"{first_sentence}."))
         for title, rows in sections.items():
             if rows:
                 with formatter.section(title):
@@ -91,85 +102,52 @@ class PackGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         operation = self.pack.operations.get(cmd_name.replace("-", "_"))
-        if operation is None and not ctx.resilient_parsing:
+        if operation is not None:
+            return _command(Session.of(ctx), self.pack, operation)
+        if not ctx.resilient_parsing:
             close = suggestion(cmd_name, self.list_commands(ctx))
             ctx.fail(f"the pack {self.name} has no operation {cmd_name!r}{close}")
-        return _command(Session.of(ctx), self.pack, operation) if operation else None
+        return None
+
+
+def _command_name(operation: Operation) -> str:
+    return operation.name.replace("_", "-")
 
 
 def _command(session: Session, pack: Pack, operation: Operation) -> click.Command:
-    declared: Mapping[str, Schema] = operation.input["properties"]
     terminal = _terminal_of(session, operation)
+    schemas: Mapping[str, Schema] = operation.input["properties"]
+    required = operation.input.get("required", ())
+    # click wants an identifier for each flag's value, and an input can have any name.
+    names = {f"field_{index}": name for index, name in enumerate(schemas)}
 
-    def run(input_file: str | None, **values: Any) -> None:
+    def run(input_file: str | None, **values: tuple[str, ...]) -> None:
         given = {} if input_file is None else read_input(input_file)
         if not isinstance(given, dict):
             raise ValidationError.one("type", "--input must hold a map of names to values")
-        for index, (name, schema) in enumerate(declared.items()):
-            if texts := values.pop(f"field_{index}"):
-                given[name] = from_flag(texts, schema, flag_of(name))
-        terminal.run(session, pack, operation, given, values)
+        for destination, name in names.items():
+            texts = values.pop(destination)
+            if texts:
+                given[name] = from_flag(texts, schemas[name], flag_of(name))
+        terminal.run(session, pack, operation, given, values)  # the terminal's own flags are left
 
-    required = operation.input.get("required", ())
-    fields = [
-        _option(name, f"field_{index}", schema, name in required)
-        for index, (name, schema) in enumerate(declared.items())
-    ]
-    from_file = click.Option(
+    options: list[click.Parameter] = []
+    for destination, name in names.items():
+        options.append(field_option(name, destination, schemas[name], required=name in required))
+    options += terminal.options()
+    options.append(_input_option())
+    if operation.writes:
+        options += write_options()
+    options += shared_options()
+    return click.Command(
+        _command_name(operation), callback=run, help=operation.description, params=options
+    )
+
+
+def _input_option() -> click.Option:
+    return click.Option(
         ["--input", "input_file"],
         type=click.Path(readable=False, allow_dash=True),
         metavar="FILE|-",
         help="The input as JSON or YAML; flags add to it.",
     )
-    controls = write_options() if operation.writes else []
-    return click.Command(
-        operation.name.replace("_", "-"),
-        callback=run,
-        help=operation.description,
-        params=[*fields, *terminal.options(), from_file, *controls, *shared_options()],
-    )
-
-
-def _option(name: str, destination: str, schema: Schema, required: bool) -> click.Option:
-    types = types_of(schema)
-    item = (
-        schema["items"] if types == ["array"] and isinstance(schema.get("items"), dict) else schema
-    )
-    choices = [str(choice) for choice in item.get("enum", ())]
-    kind = item.get("format") or next(iter(types_of(item)), "value")
-    notes = [
-        *([f"one of: {', '.join(choices)}"] if choices else []),
-        *(["repeatable"] if "array" in types else []),
-        *([f"default: {schema['default']}"] if "default" in schema else []),
-        *(["required"] if required else []),
-    ]
-    about = [schema.get("description"), _shape(item), f"[{'; '.join(notes)}]" * bool(notes)]
-    switch: dict[str, Any] = (
-        {"is_flag": False, "flag_value": "true"} if types == ["boolean"] else {}
-    )
-    return click.Option(
-        [flag_of(name), destination],
-        multiple=True,
-        metavar={"string": "TEXT", "object": "JSON", "boolean": "[true|false]"}.get(
-            kind, kind.upper()
-        ),
-        help=" ".join(filter(None, about)),
-        shell_complete=lambda _context, _option, start: [c for c in choices if c.startswith(start)],
-        **switch,
-    )
-
-
-def _shape(schema: Any) -> str:
-    """The keys of a JSON input, such as `{note, line?, set: {size?}}`. `?` marks an optional key"""
-    if not isinstance(schema, Mapping):
-        return ""
-    if inner := _shape(schema.get("items")):
-        return f"[{inner}]"
-    required = schema.get("required", ())
-    keys = [
-        name + "?" * (name not in required) + (f": {inner}" if (inner := _shape(each)) else "")
-        for name, each in schema.get("properties", {}).items()
-    ]
-    if not keys and (inner := _shape(schema.get("additionalProperties"))):
-        keys = [f"KEY: {inner}"]
-    return f"{{{', '.join(keys)}}}" if keys else ""

@@ -5,23 +5,26 @@ from __future__ import annotations
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
-from typing import Any
+from typing import TypeVar
 
 import click
 
-from notewright.errors import NotewrightError
+from notewright.errors import NotewrightError, SpecError
 from notewright.model import Json
-from notewright.results import ReadResult, WriteResult
+from notewright.results import Notice, ReadResult, Result, WriteResult
 
+ResultT = TypeVar("ResultT", bound=Result)
 #: Words a result, or gives None for the plain outline of its data.
-Render = Callable[[Json], str | None]
+Render = Callable[[Result], str | None]
 
+_DIFF_HEADER_LINES = 2
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _ACTION_COLOURS = {"created": "green", "updated": "yellow", "moved": "cyan", "removed": "red"}
 _WOULD = {"created": "create", "updated": "update", "moved": "move", "removed": "remove"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CLEAR_LINE = "\r\x1b[K"
 
 
 def harmless(text: str) -> str:
@@ -36,114 +39,161 @@ def prints_to_stderr() -> Iterator[None]:
         yield
 
 
-def print_json(value: Any) -> None:
+def print_json(value: Mapping[str, object]) -> None:
+    """Print one object on one line, in UTF-8 whatever the locale."""
     text = json.dumps(value, ensure_ascii=False) + "\n"
     click.echo(text.encode(errors="backslashreplace"), nl=False)
 
 
-def warning_codes(codes: Iterable[str]) -> dict[str, list[str]]:
-    """For JSON that is no result's, but has `warnings` as one does."""
-    listed = list(codes)
-    return {"warning_codes": listed} if listed else {}
+def print_json_report(report: Result, failure: NotewrightError | None) -> None:
+    """For a command that has its data and warnings to show even when it fails."""
+    answer = report.to_json()
+    if failure:
+        answer |= failure.to_json()
+    print_json(answer)
 
 
 def print_result(
-    result: ReadResult[Any] | WriteResult[Any],
-    render: Render | None = None,
+    result: ResultT,
+    render: Callable[[ResultT], str | None] | None = None,
     *,
     asking: bool = False,
 ) -> None:
-    is_preview = isinstance(result, WriteResult) and not result.executed
+    """Print a result's data, changes and warnings. `asking` is whether a question follows.
+
+    The words of `render` stand in for the data, and for the changes of an executed write.
+    """
     text = render(result) if render else None
-    if text is not None:
-        if text:
-            click.echo(text)
-    elif result.data not in ({}, []) and not _is_of_batch(result):
-        click.echo(harmless("\n".join(outline(result.to_json()["data"]))))
+    if text is None:
+        _print_data(result)
+    elif text:
+        click.echo(text)
+    if isinstance(result, WriteResult) and not result.executed:
+        _print_preview(result, asking=asking)
+        return
+    if isinstance(result, WriteResult) and text is None:
+        print_changes(result)
+    print_warnings(result.warnings)
+
+
+def _print_data(result: Result) -> None:
+    if result.data not in (None, "", [], {}):  # 0 and false are answers
+        lines = outline(result.to_json()["data"])
+        click.echo(harmless("\n".join(lines)))
     elif isinstance(result, ReadResult):
         click.echo("nothing found")
-    if isinstance(result, WriteResult):
-        for change in result.changes if is_preview else ():
-            print_diff(change.diff)
-        if is_preview or text is None:
-            print_changes(result)
-    for warning in result.warnings:
-        click.echo(f"{click.style('warning:', fg='yellow')} {harmless(warning)}", err=True)
-    if isinstance(result, WriteResult) and is_preview and result.changes and not asking:
-        click.secho(
-            f"Nothing was written. To write this, add: --execute --token {result.token}", dim=True
-        )
 
 
-def _is_of_batch(result: ReadResult[Json] | WriteResult[Json]) -> bool:
-    """Its data only repeats its changes."""
-    data = result.data
-    if not (isinstance(result, WriteResult) and isinstance(data, dict) and "results" in data):
-        return False
-    steps = data["results"]
-    return isinstance(steps, list) and all(isinstance(s, dict) and "action" in s for s in steps)
+def _print_preview(preview: WriteResult[object], *, asking: bool) -> None:
+    for change in preview.changes:
+        print_diff(change.diff)
+    print_changes(preview)
+    print_warnings(preview.warnings)
+    if preview.changes and not asking:
+        advice = f"Nothing was written. To write this, add: --execute --token {preview.token}"
+        click.secho(advice, dim=True)
 
 
-def print_changes(result: WriteResult[Any]) -> None:
+def print_warnings(warnings: Iterable[Notice]) -> None:
+    """Print each warning on standard error."""
+    label = click.style("warning:", fg="yellow")
+    for warning in warnings:
+        click.echo(f"{label} {harmless(warning)}", err=True)
+
+
+def print_changes(result: WriteResult[object]) -> None:
+    """Print what a write did, or would do."""
+    click.echo(list_changes(result))
+
+
+def list_changes(result: WriteResult[object]) -> str:
+    """A line for each note that a write changed, or would change."""
+    if not result.changes:
+        return harmless(f"unchanged {result.path}") if result.path else "nothing to change"
+    lines = []
     for change in result.changes:
         action = change.action if result.executed else f"would {_WOULD[change.action]}"
+        label = click.style(action, fg=_ACTION_COLOURS[change.action])
         place = f"{change.source} -> {change.path}" if change.source else change.path
-        click.echo(f"{click.style(action, fg=_ACTION_COLOURS[change.action])} {harmless(place)}")
-    if not result.changes:
-        click.echo(harmless(f"unchanged {result.path}") if result.path else "nothing to change")
+        lines.append(f"{label} {harmless(place)}")
+    return "\n".join(lines)
 
 
 def print_diff(diff: str) -> None:
-    for number, line in enumerate(harmless(diff).removesuffix("\n").split("\n")):
-        click.secho(
-            line, bold=number < 2 or None, fg=_DIFF_COLOURS.get(line[:1]) if number > 1 else None
-        )
+    """Print a unified diff in colour."""
+    lines = harmless(diff).removesuffix("\n").split("\n")
+    for line in lines[:_DIFF_HEADER_LINES]:
+        click.secho(line, bold=True)
+    for line in lines[_DIFF_HEADER_LINES:]:
+        click.secho(line, fg=_DIFF_COLOURS.get(line[:1]))
 
 
 def print_error(error: NotewrightError) -> None:
+    """Print an error on standard error, with each of its faults once, and then its hint."""
     label = click.style(f"error ({error.code}):", fg="red", bold=True)
     faults = [harmless(str(fault)) for fault in error.details]
-    if len(faults) > 1 and faults[0] in harmless(error.message):
-        heading = harmless(error.message).partition(faults[0])[0] + f"{len(faults)} faults"
+    if isinstance(error, SpecError) and faults:  # bare, so that editors can jump to each
+        lines = [*faults, f"{label} nothing was written"]
     else:
-        heading = harmless(error.message)
-        faults = [fault for fault in faults if fault not in heading]
-    if error.code == "spec" and error.details:  # bare, so that editors can jump to each
-        lines = [*(harmless(str(fault)) for fault in error.details), f"{label} nothing was written"]
-    else:
-        lines = [f"{label} {heading}", *(f"  {fault}" for fault in faults)]
-    click.echo("\n".join([*lines, *filter(None, [harmless(error.hint)])]), err=True)
+        heading = _heading(harmless(error.message), faults)
+        lines = [f"{label} {heading}"]
+        lines += [f"  {fault}" for fault in faults if fault not in heading]
+    if error.hint:
+        lines.append(harmless(error.hint))
+    click.echo("\n".join(lines), err=True)
+
+
+def _heading(message: str, faults: list[str]) -> str:
+    """Where the message runs several faults together, they are counted, to be listed below."""
+    if len(faults) > 1 and faults[0] in message:
+        introduction = message.partition(faults[0])[0]
+        return f"{introduction}{len(faults)} faults"
+    return message
 
 
 def show_progress(doing: str, done: int, total: int) -> None:
-    sys.stderr.write(f"\r\x1b[K{doing}: {done:,} of {total:,}" if done < total else "\r\x1b[K")
+    """Keep one line of standard error up to date, and clear it when the work is done."""
+    line = f"{doing}: {done:,} of {total:,}" if done < total else ""
+    sys.stderr.write(_CLEAR_LINE + line)
     sys.stderr.flush()
 
 
-def outline(value: Any) -> Iterator[str]:
-    """Nested data as indented lines."""
-    if isinstance(value, dict) and value:
+def outline(value: Json) -> Iterator[str]:
+    """Nested data as indented lines; one at least."""
+    if value is None or value == {}:
+        yield ""
+    elif isinstance(value, dict):
         for key, item in value.items():
-            first, *rest = outline(item)
-            if rest or (item and isinstance(item, dict)) or _is_nested_list(item):
-                yield f"{key}:"
-                yield from (f"  {line}".rstrip() for line in (first, *rest))
-            else:
-                yield f"{key}: {first}".rstrip()
-    elif _is_nested_list(value):
+            yield from _outline_member(key, item)
+    elif _needs_bullets(value):
         for item in value:
             first, *rest = outline(item)
             yield f"- {first}"
-            yield from (f"  {line}".rstrip() for line in rest)
+            yield from _indented(rest)
     elif isinstance(value, list):
         yield ", ".join(line for item in value for line in outline(item))
     elif isinstance(value, str):
         yield from value.rstrip().split("\n")
     else:
-        yield "" if value is None or value == {} else json.dumps(value)
+        yield json.dumps(value)
 
 
-def _is_nested_list(value: Any) -> bool:
-    return isinstance(value, list) and any(
-        isinstance(item, (dict, list)) or " " in str(item).strip() for item in value
-    )
+def _outline_member(key: str, value: Json) -> Iterator[str]:
+    lines = list(outline(value))
+    has_members = isinstance(value, dict) and bool(value)
+    if len(lines) > 1 or has_members or _needs_bullets(value):
+        yield f"{key}:"
+        yield from _indented(lines)
+    else:
+        yield f"{key}: {lines[0]}".rstrip()
+
+
+def _indented(lines: Iterable[str]) -> list[str]:
+    return [f"  {line}".rstrip() for line in lines]
+
+
+def _needs_bullets(value: object) -> bool:
+    """A list of single words goes on one line; any other gets a line for each item."""
+    if not isinstance(value, list):
+        return False
+    return any(isinstance(item, dict | list) or " " in str(item).strip() for item in value)

@@ -6,33 +6,39 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any
+from itertools import zip_longest
 
 import click
 
-from notewright.errors import ValidationError
-from notewright.host import INPUT_BYTES, Controls, Host, Settings
-from notewright.model import Json, Operation, Pack
-from notewright.results import ReadResult, WriteResult
+from notewright.host import Controls, Host, Settings
+from notewright.model import Json, Operation, Pack, parse_text
+from notewright.results import WriteResult
 from notewright_plugins.cli import output
 from notewright_plugins.cli.console import is_terminal
+from notewright_plugins.cli.output import ResultT
 
-_VALUE_FLAGS = ("--vault", "--backend", "--project")
+_SETTINGS_FLAGS = ("--vault", "--backend", "--project")
 
 
 class Session:
+    """What the commands of one command line share."""
+
     def __init__(self) -> None:
-        self.flags: dict[str, Any] = {}
-        self.controls: dict[str, Any] = {}
         self.words: list[str] = []
+        #: The shared and write flags that were given, by name: with a value, and without one.
+        self.flags: dict[str, str] = {}
+        self.switches: set[str] = set()
+        self._host: Host | None = None
 
     @staticmethod
     def of(context: click.Context) -> Session:
+        """The session that a command runs in."""
         return context.find_root().ensure_object(Session)
 
     @property
     def wants_json(self) -> bool:
-        return bool(self.flags.get("json"))
+        """Whether the answer is to be exactly one JSON object."""
+        return "json" in self.switches
 
     @property
     def has_person(self) -> bool:
@@ -41,12 +47,17 @@ class Session:
 
     @cached_property
     def settings(self) -> Settings:
-        return Settings.load(*(self.flags.get(flag[2:]) for flag in _VALUE_FLAGS))
+        """Those of this machine and project, under the shared flags."""
+        flags = self.flags
+        return Settings.load(flags.get("vault"), flags.get("backend"), flags.get("project"))
 
-    @cached_property
+    @property
     def host(self) -> Host:
-        caller = "human" if is_terminal(sys.stdin) else "script"
-        return Host(self.settings, caller=caller, progress=self.progress)
+        """The vault. It is made at first use, since some commands need no settings."""
+        if self._host is None:
+            caller = "human" if is_terminal(sys.stdin) else "script"
+            self._host = Host(self.settings, caller=caller, progress=self.progress)
+        return self._host
 
     @property
     def progress(self) -> Callable[[str, int, int], None] | None:
@@ -56,18 +67,16 @@ class Session:
     def read_ahead(self, words: list[str]) -> None:
         """Find the shared flags early: a `--project` after a command decides that it exists."""
         self.words = words
-        for word, following in zip(words, [*words[1:], None], strict=False):
+        for word, following in zip_longest(words, words[1:], fillvalue=""):
             flag, equals, value = word.partition("=")
             if word == "--":
                 break
-            if flag in _VALUE_FLAGS and (equals or following):
-                self.flags[flag[2:]] = value if equals else following
-            elif word == "--json":
-                self.flags["json"] = True
+            if word == "--json":
+                self.switches.add("json")
+            elif flag in _SETTINGS_FLAGS and (equals or following):
+                self.flags[flag.removeprefix("--")] = value if equals else following
 
-    def show(
-        self, result: ReadResult[Any] | WriteResult[Any], render: output.Render | None = None
-    ) -> None:
+    def show(self, result: ResultT, render: Callable[[ResultT], str | None] | None = None) -> None:
         """Print a result as JSON, or as `render` words it."""
         if self.wants_json:
             output.print_json(result.to_json())
@@ -75,7 +84,7 @@ class Session:
             output.print_result(result, render)
 
     def run(self, pack: Pack, operation: Operation, given: Json, controls: Controls) -> Json:
-        """The result of one operation, which is not shown."""
+        """The result of one operation, a write's or a read's, which is not shown."""
         with output.prints_to_stderr():
             return self.host.run(pack, operation.name, given, **vars(controls))
 
@@ -92,81 +101,81 @@ class Session:
         call: Callable[[Controls], WriteResult[Json]],
         *,
         always_asks: bool = False,
-        render: output.Render | None = None,
+        render: Callable[[WriteResult[Json]], str | None] | None = None,
     ) -> WriteResult[Json]:
-        """Run a write with this command's flags. If it previews first, a person is then asked."""
+        """Run a write with this command's flags. If it previews first, a person is then asked.
+
+        With `always_asks`, a person is also asked about a write that would execute at once.
+        """
         call = output.prints_to_stderr()(call)
         controls = self.given_controls()
         can_ask = controls.execute is None and self.has_person
-        result = call(replace(controls, execute=False) if can_ask and always_asks else controls)
-        if result.executed or not can_ask:
+        if can_ask and always_asks:
+            controls = replace(controls, execute=False)
+        result = call(controls)
+        if result.executed or not (can_ask and result.changes):
             self.show(result, render)
             return result
-        output.print_result(result, render, asking=bool(result.changes))
-        if result.changes:
-            if not click.confirm("Write this?", default=False):
-                raise click.Abort
-            result = call(Controls(True, result.versions, result.token, controls.request_id))
-            output.print_changes(result)
-        return result
+        output.print_result(result, render, asking=True)
+        if not click.confirm("Write this?", default=False):
+            raise click.Abort
+        as_shown = replace(controls, execute=True, versions=result.versions, token=result.token)
+        written = call(as_shown)
+        output.print_changes(written)
+        return written
 
     def given_controls(self) -> Controls:
-        given = dict(self.controls)
-        if given.pop("preview", False):
-            if given.get("execute"):
-                raise click.UsageError("--preview and --execute cannot go together")
-            given["execute"] = False
-        if "versions" in given:
-            from notewright.model import parse_text
-
-            given["versions"] = parse_text(given["versions"], "--versions")
-        return Controls(**given)
+        """What the flags of `write_options` ask for."""
+        execute = None
+        if {"preview", "execute"} <= self.switches:
+            raise click.UsageError("--preview and --execute cannot go together")
+        if "preview" in self.switches:
+            execute = False
+        elif "execute" in self.switches:
+            execute = True
+        versions = None
+        if "versions" in self.flags:
+            versions = parse_text(self.flags["versions"], "--versions")
+        return Controls(execute, versions, self.flags.get("token"), self.flags.get("request_id"))
 
     def close(self) -> None:
-        if "host" in vars(self):
-            self.host.close()
-
-
-def _remember(store: str) -> Callable[[click.Context, click.Parameter, Any], None]:
-    def callback(context: click.Context, parameter: click.Parameter, value: Any) -> None:
-        if value is not None and value is not False:
-            getattr(Session.of(context), store)[parameter.name] = value
-
-    return callback
+        """Release the vault, if it was used."""
+        if self._host is not None:
+            self._host.close()
 
 
 def shared_options() -> list[click.Parameter]:
     """The flags that any command takes, before or after its name."""
-    kept: dict[str, Any] = {"expose_value": False, "callback": _remember("flags")}
     folder = click.Path(file_okay=True)
     return [
-        click.Option(
-            ["--vault"], type=folder, metavar="DIR", help="The vault, or a folder in it.", **kept
+        _session_option(
+            ["--vault"], type=folder, metavar="DIR", help="The vault, or a folder in it."
         ),
-        click.Option(["--backend"], metavar="NAME", help="How to reach the vault.", **kept),
-        click.Option(["--project"], type=folder, metavar="DIR", help="Whose packs to use.", **kept),
-        click.Option(["--json"], is_flag=True, help="Print exactly one JSON object.", **kept),
+        _session_option(["--backend"], metavar="NAME", help="How to reach the vault."),
+        _session_option(["--project"], type=folder, metavar="DIR", help="Whose packs to use."),
+        _session_option(["--json"], is_flag=True, help="Print exactly one JSON object."),
     ]
 
 
 def write_options() -> list[click.Parameter]:
-    kept: dict[str, Any] = {"expose_value": False, "callback": _remember("controls")}
+    """The flags that any write takes."""
     return [
-        click.Option(["--preview"], is_flag=True, help="Show the diff and write nothing.", **kept),
-        click.Option(["--execute"], is_flag=True, help="Write, without asking.", **kept),
-        click.Option(["--versions"], metavar="JSON", help="Refuse if these notes changed.", **kept),
-        click.Option(["--token"], help="Write exactly what that preview showed.", **kept),
-        click.Option(["--request-id"], help="A retry with this id writes nothing.", **kept),
+        _session_option(["--preview"], is_flag=True, help="Show the diff and write nothing."),
+        _session_option(["--execute"], is_flag=True, help="Write, without asking."),
+        _session_option(["--versions"], metavar="JSON", help="Refuse if these notes changed."),
+        _session_option(["--token"], help="Write exactly what that preview showed."),
+        _session_option(["--request-id"], help="A retry with this id writes nothing."),
     ]
 
 
-def read_input(name: str) -> Any:
-    """The JSON or YAML in a file, or on standard input for `-`."""
-    from notewright.model import parse_document
+def _remember(context: click.Context, parameter: click.Parameter, value: str | bool | None) -> None:
+    session = Session.of(context)
+    name = str(parameter.name)
+    if isinstance(value, str):
+        session.flags[name] = value
+    elif value:
+        session.switches.add(name)
 
-    try:
-        with click.open_file(name, "rb") as file:
-            data = file.read(INPUT_BYTES + 1)
-    except OSError as error:
-        raise ValidationError(f"cannot read {name}: {error.strerror}") from None
-    return parse_document(data, "standard input" if name == "-" else name)
+
+#: An option whose value goes to the session, and not to its command's function.
+_session_option = partial(click.Option, expose_value=False, callback=_remember)

@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import subprocess
@@ -5,6 +6,7 @@ import sys
 
 import pytest
 
+from notewright_plugins.cli.session import Session
 from sample_specs import BOOK
 from support import NOTEWRIGHT, snapshot, text_of, write_files
 
@@ -70,6 +72,14 @@ def test_maps_as_json_or_pairs(cli, root):
         *(word for pair in pairs for word in ("--set", pair)),
     )
     assert text_of(root / "a.md") == '---\nn: 2\nzip: "01234"\nwho: "[[Ada]]"\n"on": true\n---\n'
+
+
+@pytest.mark.parametrize("values", [("n=2", "oops"), ("oops", "n=2")])
+def test_a_value_that_is_no_pair_is_refused_wherever_it_stands(cli, root, values):
+    write_files(root, {"a.md": "one\n"})
+    flags = ["--set", values[0], "--set", values[1]]
+    done = cli("notes", "set-frontmatter", "--note", "a", *flags, "--execute", "--json")
+    assert (done.json["error"]["code"], text_of(root / "a.md")) == ("validation", "one\n")
 
 
 @pytest.mark.parametrize(
@@ -206,6 +216,26 @@ def test_a_person_sees_the_diff_and_is_asked(root):
 
     at_a_terminal(["research", "write-fact", *FACT], str)
     assert "source_skill: human" in text_of(root / "facts/acme/size.md")
+
+
+@pytest.mark.parametrize(("answer", "text"), [("y", "one\n\ntwo\n"), ("n", "one\n")])
+def test_a_person_is_asked_about_a_batch_with_a_preview_first_step(
+    cli, root, tmp_path, monkeypatch, answer, text
+):
+    write_files(root, {"a.md": "one\n"})
+    person = {"pack": "research", "operation": "write_person", "input": PERSON}
+    edit = {"pack": "notes", "operation": "edit_note", "input": {"note": "a", "content": "two"}}
+    write_files(tmp_path, {"both": json.dumps([person, edit]), "plain": json.dumps([person])})
+    monkeypatch.setattr(Session, "has_person", True)
+    monkeypatch.setattr("sys.stdin", io.StringIO(f"{answer}\n"))
+
+    asked = cli("batch", "--input", tmp_path / "both", "--request-id", "once").out
+    assert "would create people/ada.md\nwould update a.md\nWrite this?" in asked
+    assert "results" not in asked
+    assert text_of(root / "a.md") == text
+
+    unasked = cli("batch", "--input", tmp_path / "plain").out
+    assert unasked == f"{'unchanged' if answer == 'y' else 'created'} people/ada.md\n"
 
 
 def test_the_demo(cli, tmp_path):

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from notewright.errors import BackendError
 from notewright_plugins.backends.file import FileBackend
 from support import snapshot, write_files
 
@@ -83,3 +84,15 @@ def test_the_self_test_respects_restrictions(cli, root, machine_config, setting)
     assert (
         cli("doctor", "--self-test", "--vault", root, "--json").json["error"]["code"] == "protected"
     )
+
+
+def test_a_backend_that_cannot_be_reached_hides_no_warning(cli, tmp_path, monkeypatch):
+    def refuse(_backend):
+        raise BackendError("out of reach")
+
+    monkeypatch.setattr(FileBackend, "connect", refuse)
+    write_files(tmp_path, {"bare/.notewright/unfinished": ""})
+    answer = cli("doctor", "--vault", tmp_path / "bare", "--backend", "file", "--json").json
+    assert (answer["ok"], answer["error"]["message"]) == (False, "out of reach")
+    assert answer["warning_codes"] == ["vault", "unfinished"]
+    assert "has no .obsidian folder" in answer["warnings"][0]

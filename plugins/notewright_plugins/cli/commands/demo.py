@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from itertools import count
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -15,44 +14,50 @@ from notewright.plugin import hookimpl
 from notewright_plugins.cli import output
 from notewright_plugins.cli.session import Session, shared_options
 
+_FOLDER = "notewright-demo"
 _PROSE = "\nMet at the Lisbon meetup. Prefers e-mail.   <!-- typed by hand -->\n"
-_Scene = tuple[str, WriteResult[Any] | NotewrightError]
+#: What happens, and what came of it.
+_Scene = tuple[str, WriteResult[object] | NotewrightError]
 
 
 def _scenes(vault: Vault, folder: Path) -> Iterator[_Scene]:
-    from notewright_packs import research
+    from notewright_packs import research  # its models are slow to import
 
     research.init(vault, tags=["vendor"], topics=["vendors"])
-    fact: dict[str, Any] = {"entity": "Acme", "predicate": "head office", "value": "Lisbon"}
-    yield (
-        "An agent records a fact.",
-        research.write_fact(
-            vault, **fact, source_url="https://example.com/about", source_skill="scout"
-        ),
+    record = partial(
+        research.write_fact, vault, entity="Acme", predicate="head office", value="Lisbon"
     )
-    yield (
-        "A second source agrees: the fact gains it, and its confidence rises.",
-        research.write_fact(vault, **fact, source_url="https://example.org/register/acme"),
-    )
-    decision: dict[str, Any] = {"title": "Buy from Acme", "decided_on": "2031-01-09"}
-    research.write_decision(
-        vault, **decision, status="accepted", body="They are close: [[head-office]]."
-    )
+    recorded = record(source_url="https://example.com/about", source_skill="scout")
+    yield "An agent records a fact.", recorded
+    confirmed = record(source_url="https://example.org/register/acme")
+    yield "A second source agrees: the fact gains it, and its confidence rises.", confirmed
+
+    decide = partial(research.write_decision, vault, title="Buy from Acme", decided_on="2031-01-09")
+    decide(status="accepted", body="They are close: [[head-office]].")
     try:
-        research.write_decision(vault, **decision, status="rejected", body="Second thoughts.")
+        decide(status="rejected", body="Second thoughts.")
     except CollisionError as refusal:
         yield "A decision is written, then written again: the collision is refused.", refusal
+
     person = research.write_person(
         vault, handle="@Sample", name="Sample Person", surfaces={"github": "sample"}
     )
     with (folder / str(person.path)).open("a", encoding="utf-8", newline="") as note:
         note.write(_PROSE)
-    yield (
-        "You add prose to a person's note, then an agent merges into it: your prose survives.",
-        research.write_person(
-            vault, handle="sample", name="", role="Buyer", surfaces={"blog": "https://example.net"}
-        ),
+    merged = research.write_person(
+        vault, handle="sample", name="", role="Buyer", surfaces={"blog": "https://example.net"}
     )
+    about = "You add prose to a person's note, then an agent merges into it: your prose survives."
+    yield about, merged
+
+
+def _unused_folder() -> Path:
+    folder = Path(_FOLDER)
+    number = 1
+    while folder.exists():
+        number += 1
+        folder = Path(f"{_FOLDER}-{number}")
+    return folder
 
 
 @click.command(params=shared_options())
@@ -61,8 +66,7 @@ def _scenes(vault: Vault, folder: Path) -> Iterator[_Scene]:
 def demo(context: click.Context, folder: Path | None) -> None:
     """Make a sample vault, and watch the rules at work."""
     session = Session.of(context)
-    names = (Path("notewright-demo" + f"-{n}" * (n > 1)) for n in count(1))
-    folder = folder or next(name for name in names if not name.exists())
+    folder = folder or _unused_folder()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise CollisionError(f"{folder} is not empty", hint="The demo needs a new folder.")
     (folder / ".obsidian").mkdir(parents=True)
@@ -75,7 +79,8 @@ def demo(context: click.Context, folder: Path | None) -> None:
     for number, (about, outcome) in enumerate(scenes, 1):
         click.secho(f"{number}. {about}\n", bold=True)
         if isinstance(outcome, NotewrightError):
-            click.echo(f"{click.style(f'error ({outcome.code}):', fg='red')} {outcome.message}")
+            label = click.style(f"error ({outcome.code}):", fg="red")
+            click.echo(f"{label} {outcome.message}")
         else:
             output.print_diff(outcome.changes[0].diff)
         click.echo()
@@ -85,4 +90,5 @@ def demo(context: click.Context, folder: Path | None) -> None:
 
 @hookimpl
 def notewright_commands() -> Mapping[str, click.Command]:
+    """Offer this command."""
     return {"demo": demo}

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
-from typing import Any
+from typing import TypedDict
 
 import click
 
+from notewright.model import Pack
 from notewright.plugin import hookimpl
 from notewright.results import ReadResult
 from notewright_plugins.cli.commands.generate import project_of
@@ -17,44 +17,78 @@ from notewright_plugins.cli.session import Session, shared_options
 _HEADINGS = {"callers": "For callers:", "notes": "For stored notes:"}
 
 
-def _compared(session: Session, ref: str | None, sides: Sequence[str]) -> dict[str, Any]:
-    from notewright.model import Pack
+class _PackBreak(TypedDict):
+    """The generator's `Break`, and its pack."""
+
+    pack: str
+    breaks: str
+    subject: str
+    message: str
+    step: str | None
+    advice: str
+
+
+class _Comparison(TypedDict):
+    against: str
+    breaks: list[_PackBreak]
+    uncovered: int
+
+
+def _compared(session: Session, ref: str | None, sides: Sequence[str]) -> _Comparison:
     from notewright_generator.evolve.baseline import baseline_of
     from notewright_generator.evolve.breaks import find_breaks
     from notewright_generator.render.catalog import catalog_of
     from notewright_generator.spec.packs import load_packs
 
-    project, plugins = project_of(session), session.host.plugins
+    project = project_of(session)
+    plugins = session.host.plugins
     specs = {spec.name: spec for spec in load_packs(project.spec, plugins)}
     baseline = baseline_of(project, ref, plugins)
     breaks = []
     for old in baseline.packs:
         spec = specs.get(old.name)
-        new, migrations = (Pack(catalog_of(spec)), spec.migrations) if spec else (None, {})
-        found = find_breaks(old, new, migrations)
-        breaks += [{"pack": old.name, **asdict(each)} for each in found if each.breaks in sides]
-    uncovered = sum(each["step"] is None for each in breaks)
-    return {"against": baseline.name, "breaks": breaks, "uncovered": uncovered}
+        new = Pack(catalog_of(spec)) if spec else None
+        migrations = spec.migrations if spec else {}
+        for found in find_breaks(old, new, migrations):
+            if found.breaks in sides:
+                breaks.append(
+                    _PackBreak(
+                        pack=old.name,
+                        breaks=found.breaks,
+                        subject=found.subject,
+                        message=found.message,
+                        step=found.step,
+                        advice=found.advice,
+                    )
+                )
+    uncovered = [each for each in breaks if each["step"] is None]
+    return {"against": baseline.name, "breaks": breaks, "uncovered": len(uncovered)}
 
 
-def _lines(data: Mapping[str, Any]) -> Iterator[str]:
+def _lines(comparison: _Comparison) -> Iterator[str]:
     for side, heading in _HEADINGS.items():
-        if breaks := [each for each in data["breaks"] if each["breaks"] == side]:
+        breaks = [each for each in comparison["breaks"] if each["breaks"] == side]
+        if breaks:
             yield heading
             for each in breaks:
-                covered = f" (covered by {each['step']})" if each["step"] else ""
-                yield f"  {each['pack']} {each['subject']}: {each['message']}{covered}"
-                if each["advice"]:
-                    yield f"    {each['advice']}"
+                yield from _break_lines(each)
             yield ""
-    if not data["breaks"]:
-        yield f"Against {data['against']}: nothing breaks."
-    else:
-        covered_count = len(data["breaks"]) - data["uncovered"]
-        yield (
-            f"Against {data['against']}: {data['uncovered']} not covered by a migration, "
-            f"{covered_count} covered."
-        )
+    yield f"Against {comparison['against']}: {_verdict(comparison)}."
+
+
+def _break_lines(found: _PackBreak) -> Iterator[str]:
+    covered = f" (covered by {found['step']})" if found["step"] else ""
+    yield f"  {found['pack']} {found['subject']}: {found['message']}{covered}"
+    if found["advice"]:
+        yield f"    {found['advice']}"
+
+
+def _verdict(comparison: _Comparison) -> str:
+    if not comparison["breaks"]:
+        return "nothing breaks"
+    uncovered = comparison["uncovered"]
+    covered = len(comparison["breaks"]) - uncovered
+    return f"{uncovered} not covered by a migration, {covered} covered"
 
 
 @click.command(params=shared_options())
@@ -68,12 +102,14 @@ def diff(context: click.Context, against: str | None, only: str | None) -> None:
     git, they are compared with what `generate` last wrote.
     """
     session = Session.of(context)
-    data = _compared(session, against, [only] if only else list(_HEADINGS))
-    session.show(ReadResult(data), lambda result: harmless("\n".join(_lines(result.data))))
-    if data["uncovered"]:
+    sides = [only] if only else list(_HEADINGS)
+    comparison = _compared(session, against, sides)
+    session.show(ReadResult(comparison), lambda _: harmless("\n".join(_lines(comparison))))
+    if comparison["uncovered"]:
         context.exit(1)
 
 
 @hookimpl
 def notewright_commands() -> Mapping[str, click.Command]:
+    """Offer this command."""
     return {"diff": diff}

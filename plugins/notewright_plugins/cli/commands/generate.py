@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import TypedDict
 
 import click
 
@@ -15,7 +16,17 @@ from notewright_plugins.cli.output import prints_to_stderr
 from notewright_plugins.cli.session import Session, shared_options
 
 
+class Generated(TypedDict):
+    """What `generate` did. `written` and `removed` are files in the folder `output`."""
+
+    output: str
+    packs: list[str]
+    written: list[str]
+    removed: list[str]
+
+
 def project_of(session: Session) -> Project:
+    """The project in force, for a command that cannot do without one."""
     if session.settings.project is None:
         raise ConfigError(
             f"there is no {PROJECT_FILE} here or in a folder above",
@@ -24,7 +35,8 @@ def project_of(session: Session) -> Project:
     return session.settings.project
 
 
-def generate_project(settings: Settings, project: Project, *, check: bool) -> ReadResult:
+def generate_project(settings: Settings, project: Project, *, check: bool) -> ReadResult[Generated]:
+    """Bring a project's output up to its specs; with `check`, refuse if it is not."""
     from notewright_generator import output
     from notewright_generator.render import generate as render
     from notewright_generator.spec.load import shown_path
@@ -34,40 +46,41 @@ def generate_project(settings: Settings, project: Project, *, check: bool) -> Re
     with prints_to_stderr():
         files = render(project.spec, project.package, Host(settings).plugins, OwnCode.of(settings))
     difference = output.compare(project.output, files)
-    stale = {
-        "missing": difference.missing,
-        "changed": difference.changed,
-        "orphaned": difference.orphaned,
-    }
-    if check and any(stale.values()):
-        faults = [
-            Fault(state, state, path=shown_path(project.output / p))
-            for state, paths in stale.items()
-            for p in paths
-        ]
-        raise ConflictError.of(faults, hint="Run `notewright generate`, and commit what it writes.")
+    if check:
+        stale = {
+            "missing": difference.missing,
+            "changed": difference.changed,
+            "orphaned": difference.orphaned,
+        }
+        faults = []
+        for state, paths in stale.items():
+            for path in paths:
+                faults.append(Fault(state, state, path=shown_path(project.output / path)))
+        if faults:
+            hint = "Run `notewright generate`, and commit what it writes."
+            raise ConflictError.of(faults, hint=hint)
     written = [*difference.missing, *difference.changed]
-    strays = [shown_path(project.output / path) for path in difference.foreign]
-    warnings = [
-        Notice("foreign", f"{path} is not generated from any spec; it was left alone")
-        for path in strays
-    ]
+    warnings = []
+    for path in difference.foreign:
+        stray = shown_path(project.output / path)
+        message = f"{stray} is not generated from any spec; it was left alone"
+        warnings.append(Notice("foreign", message))
     if check:
         # Such as after a new comment: the output is right, but lint and writes cannot know that.
         warnings += (Notice(fault.code, str(fault)) for fault in stale_packs(project))
     else:
         output.update(project.output, files, difference)
         written += difference.reworded
-    data = {
+    data: Generated = {
         "output": shown_path(project.output),
         "packs": sorted({path.split("/")[1] for path in files if "/" in path}),
         "written": written,
-        "removed": difference.orphaned,
+        "removed": list(difference.orphaned),
     }
     return ReadResult(data, tuple(warnings))
 
 
-def _summary(result: ReadResult) -> str:
+def _summary(result: ReadResult[Generated]) -> str:
     data = result.data
     packs = ", ".join(data["packs"]) or "no packs"
     if not (data["written"] or data["removed"]):
@@ -84,9 +97,11 @@ def _summary(result: ReadResult) -> str:
 def generate(context: click.Context, check: bool) -> None:
     """Turn the project's specs into helpers, schemas and tests."""
     session = Session.of(context)
-    session.show(generate_project(session.settings, project_of(session), check=check), _summary)
+    result = generate_project(session.settings, project_of(session), check=check)
+    session.show(result, _summary)
 
 
 @hookimpl
 def notewright_commands() -> Mapping[str, click.Command]:
+    """Offer this command."""
     return {"generate": generate}

@@ -6,14 +6,13 @@ import json
 import keyword
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import click
 
 from notewright.errors import ConfigError, Fault, ValidationError
 from notewright.host import PROJECT_FILE, Project, SettingsFile, expand, real_path
+from notewright.model import JsonObject
 from notewright.plugin import entry_points, hookimpl
 from notewright.results import ReadResult
 from notewright_plugins.cli.output import harmless
@@ -26,8 +25,9 @@ def _project(session: Session) -> Project:
     """The project in force, or one that is yet to be saved in `--project` or the working folder."""
     named = session.flags.get("project")
     folder = expand(named or ".").absolute()
-    if named and folder.name != PROJECT_FILE and not (folder / PROJECT_FILE).is_file():
-        del session.flags["project"]
+    is_project = folder.name == PROJECT_FILE or (folder / PROJECT_FILE).is_file()
+    if named and not is_project:
+        del session.flags["project"]  # or the settings would refuse it
     elif session.settings.project:
         return session.settings.project
     if real_path(folder).is_relative_to(session.host.place()[0].root):
@@ -57,7 +57,8 @@ def _has_spec(project: Project | None, pack: str) -> bool:
 def _in_vault(folder: str, root: Path) -> str:
     """A shell completes a folder's whole path, so that is understood too."""
     real = real_path(folder)
-    is_from_root = not Path(folder).is_absolute() and folder[:1] != "." and (root / folder).is_dir()
+    is_plain_name = not Path(folder).is_absolute() and not folder.startswith(".")
+    is_from_root = is_plain_name and (root / folder).is_dir()
     if real.is_dir() and real.is_relative_to(root) and not is_from_root:
         return real.relative_to(root).as_posix()
     return folder
@@ -69,22 +70,27 @@ def _save_project(project: Project, root: Path) -> None:
         file.write(os.fsencode(f'spec = "spec"\noutput = "generated"\nvault = {vault}\n'))
 
 
-def _lines(data: Mapping[str, Any]) -> Iterator[str]:
+def _lines(data: JsonObject) -> Iterator[str]:
     yield f"Read {data['notes']:,} notes. In {data['folder']}:"
     width = max(len(each["name"]) for each in data["surfaces"])
     for each in data["surfaces"]:
         kept = "" if each["written"] else f"  (kept your {each['spec']})"
         yield f"  {each['name']:{width}} {each['notes']:>6,}  {each['paths'][0]}{kept}"
     misfits = [str(Fault(**fault)) for fault in data["misfits"]]
-    for title, items in (("These do not fit", misfits), ("Of no kind", data["unclaimed"])):
-        if items:
-            yield f"\n{title} ({len(items):,}):"
-            yield from (f"  {item}" for item in items[:_SHOWN])
-        if len(items) > _SHOWN:
-            yield f"  and {len(items) - _SHOWN:,} more; --json lists all"
+    yield from _titled_list("These do not fit", misfits)
+    yield from _titled_list("Of no kind", data["unclaimed"])
     if data["new_project"]:
         yield f"\nMade {data['new_project']}, which names this vault."
     yield "\nRead the specs. Then, in the project: `notewright generate` and `notewright lint`."
+
+
+def _titled_list(title: str, items: Sequence[str]) -> Iterator[str]:
+    if items:
+        yield f"\n{title} ({len(items):,}):"
+    for item in items[:_SHOWN]:
+        yield f"  {item}"
+    if len(items) > _SHOWN:
+        yield f"  and {len(items) - _SHOWN:,} more; --json lists all"
 
 
 @click.command(params=shared_options())
@@ -107,15 +113,17 @@ def infer(context: click.Context, folders: Sequence[str], pack: str, by: str | N
     project = _project(session)
     _check_name(session, pack)
     root = session.host.place()[0].root
-    result = adopt(session.host, project, pack, [_in_vault(f, root) for f in folders], by)
-    is_new = not project.file.path.exists()
-    if is_new:
+    chosen = [_in_vault(folder, root) for folder in folders]
+    result = adopt(session.host, project, pack, chosen, by)
+    new_project = None
+    if not project.file.path.exists():
         _save_project(project, root)
-    data = {**result.data, "new_project": shown_path(project.file.path) if is_new else None}
-    shown: ReadResult[Any] = replace(result, data=data)
-    session.show(shown, lambda each: harmless("\n".join(_lines(each.data))))
+        new_project = shown_path(project.file.path)
+    data = {**result.data, "new_project": new_project}
+    session.show(ReadResult(data, result.warnings), lambda _: harmless("\n".join(_lines(data))))
 
 
 @hookimpl
 def notewright_commands() -> Mapping[str, click.Command]:
+    """Offer this command."""
     return {"infer": infer}

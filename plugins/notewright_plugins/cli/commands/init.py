@@ -31,14 +31,14 @@ def init(context: click.Context, folder: Path, pack: str | None) -> None:
 
     warnings = start_project(folder, pack)
     settings = Settings.isolated(folder, folder)
-    packs = generate_project(settings, Project.at(folder, "init"), check=False).data["packs"]
+    generated = generate_project(settings, Project.at(folder, "init"), check=False)
+    packs = generated.data["packs"]
     result = ReadResult({"project": str(folder), "packs": packs}, tuple(warnings))
-    Session.of(context).show(result, _next_steps)
+    Session.of(context).show(result, lambda _: _next_steps(folder, packs))
 
 
-def _next_steps(result: ReadResult) -> str:
-    packs = ", ".join(result.data["packs"])
-    return f"""Made a project in {result.data["project"]} (packs: {packs}). In that folder:
+def _next_steps(folder: Path, packs: list[str]) -> str:
+    return f"""Made a project in {folder} (packs: {", ".join(packs)}). In that folder:
 
   notewright notebook write-idea --title "Try it" --vault PATH/TO/VAULT
   pip install -e ".[test]"     then, in Python: from notewright_packs.notebook import write_idea
@@ -48,4 +48,5 @@ def _next_steps(result: ReadResult) -> str:
 
 @hookimpl
 def notewright_commands() -> Mapping[str, click.Command]:
+    """Offer this command."""
     return {"init": init}

@@ -2,19 +2,39 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterator
+from typing import TypedDict
 
 import click
 
 from notewright.errors import NotFoundError
-from notewright.results import ReadResult
-from notewright_plugins.cli.output import harmless
-from notewright_plugins.cli.session import Session, read_input, shared_options, write_options
+from notewright.results import ReadResult, WriteResult
+from notewright_plugins.cli.input_file import read_input
+from notewright_plugins.cli.output import harmless, list_changes
+from notewright_plugins.cli.session import Session, shared_options, write_options
 
 _PATHS_SHOWN = 3
 _pack_option = click.option(
     "--pack", metavar="NAME", help="Look in the vault that this pack finds."
 )
+
+
+class _Change(TypedDict):
+    path: str
+    action: str
+
+
+class _Entry(TypedDict):
+    id: str
+    time: str
+    operation: str
+    changes: list[_Change]
+    undoes: str | None
+    undone_by: str | None
+
+
+class _History(TypedDict):
+    entries: list[_Entry]
 
 
 @click.command(params=[*write_options(), *shared_options()])
@@ -26,8 +46,16 @@ def batch(context: click.Context, input_file: str) -> None:
     The input is a list of {"pack": ..., "operation": ..., "input": {...}}. Each is planned on top
     of the last; all are written, or none.
     """
-    session, document = Session.of(context), read_input(input_file)
-    session.write(lambda controls: session.host.batch(document, **vars(controls)))
+    session = Session.of(context)
+    document = read_input(input_file)
+    session.write(
+        lambda controls: session.host.batch(document, **vars(controls)), render=_changes_alone
+    )
+
+
+def _changes_alone(result: WriteResult[object]) -> str:
+    """A batch's data only repeats its changes, which a preview lists anyway."""
+    return list_changes(result) if result.executed else ""
 
 
 @click.command(params=shared_options())
@@ -37,25 +65,27 @@ def batch(context: click.Context, input_file: str) -> None:
 def history(context: click.Context, limit: int, pack: str | None) -> None:
     """List the latest writes, newest first."""
     session = Session.of(context)
-    session.show(
-        session.host.history(limit, packs=_packs(session, pack)),
-        _history_lines,
-    )
+    result = session.host.history(limit, packs=_packs(session, pack))
+    session.show(result, _history_text)
 
 
-def _history_lines(result: ReadResult[Any]) -> str:
-    lines = []
+def _history_text(result: ReadResult[_History]) -> str:
+    lines: list[str] = []
     for entry in result.data["entries"]:
-        undone = f" (undone by {entry['undone_by']})" if entry["undone_by"] else ""
-        when = entry["time"].replace("T", " ")
-        lines.append(
-            f"{click.style(entry['id'], fg='yellow')}  {when}  {entry['operation']}{undone}"
-        )
-        changes = entry["changes"]
-        lines += (f"    {c['action']} {harmless(c['path'])}" for c in changes[:_PATHS_SHOWN])
-        if len(changes) > _PATHS_SHOWN:
-            lines.append(f"    and {len(changes) - _PATHS_SHOWN} more")
+        lines += _entry_lines(entry)
     return "\n".join(lines) or "no writes yet"
+
+
+def _entry_lines(entry: _Entry) -> Iterator[str]:
+    label = click.style(entry["id"], fg="yellow")
+    when = entry["time"].replace("T", " ")
+    undone = f" (undone by {entry['undone_by']})" if entry["undone_by"] else ""
+    yield f"{label}  {when}  {entry['operation']}{undone}"
+    changes = entry["changes"]
+    for change in changes[:_PATHS_SHOWN]:
+        yield f"    {change['action']} {harmless(change['path'])}"
+    if len(changes) > _PATHS_SHOWN:
+        yield f"    and {len(changes) - _PATHS_SHOWN} more"
 
 
 @click.command(params=[*write_options(), *shared_options()])
@@ -85,9 +115,11 @@ def _packs(session: Session, name: str | None) -> list[str]:
 
 
 def _latest(session: Session, packs: list[str]) -> str:
-    for entry in session.host.history(0, packs=packs).data["entries"]:
+    """The newest write that still stands, and is no undo itself."""
+    whole: _History = session.host.history(0, packs=packs).data
+    for entry in whole["entries"]:
         if not (entry["undoes"] or entry["undone_by"]):
-            return str(entry["id"])
+            return entry["id"]
     raise NotFoundError("there is no write to undo")
 
 

@@ -7,38 +7,38 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from notewright.errors import ConfigError, Fault, NotFoundError, suggestion
+from notewright.host import Controls
+from notewright.model import CATALOG_FILE, JsonObject, Pack
 from notewright.plugin import hookimpl
-from notewright.results import Notice
+from notewright.results import Notice, WriteResult
 from notewright_plugins.cli.commands.generate import project_of
 from notewright_plugins.cli.output import harmless
 from notewright_plugins.cli.session import Session, shared_options, write_options
+from notewright_plugins.packs.relinking.moves import move_notes
 
 if TYPE_CHECKING:
-    from notewright.host import Controls
-    from notewright.model import Pack
-    from notewright.results import WriteResult
     from notewright_generator.spec.migrations import Migration
 
 
 def _packs(session: Session, names: Sequence[str]) -> list[tuple[Pack, Mapping[str, Migration]]]:
-    from notewright.model import CATALOG_FILE
+    """The project's packs that have migrations, with those: all of them, or the ones named."""
     from notewright_generator.render.catalog import render_catalog
     from notewright_generator.spec.own_code import OwnCode
     from notewright_generator.spec.packs import load_packs
 
     project = project_of(session)
-    specs = {
-        spec.name: spec for spec in load_packs(project.spec, session.host.plugins, OwnCode(project))
-    }
+    specs = load_packs(project.spec, session.host.plugins, OwnCode(project))
+    known = [spec.name for spec in specs]
     for name in names:
-        if name not in specs:
-            raise NotFoundError(f"the project has no pack {name!r}{suggestion(name, specs)}")
-    chosen = [each for each in specs.values() if each.migrations and each.name in (names or specs)]
+        if name not in known:
+            raise NotFoundError(f"the project has no pack {name!r}{suggestion(name, known)}")
+    wanted = names or known
+    chosen = [spec for spec in specs if spec.migrations and spec.name in wanted]
     for spec in chosen:
         # The rules that judge the migrated notes, and the helpers, must be those of the new spec.
         catalog = project.output / project.package / spec.name / CATALOG_FILE
@@ -57,7 +57,7 @@ def _stored(catalog: Path) -> object:
     return None
 
 
-def _lines(result: WriteResult[Any]) -> Iterator[str]:
+def _lines(result: WriteResult[JsonObject]) -> Iterator[str]:
     data = result.data
     if not data["migrated"]:
         yield "No surface has `migrations`."
@@ -76,12 +76,13 @@ def _lines(result: WriteResult[Any]) -> Iterator[str]:
         yield f"\n{len(result.changes):,} changed. To take it back: notewright undo {result.id}"
 
 
-def _with_reminder(result: WriteResult[Any]) -> WriteResult[Any]:
+def _with_reminder(result: WriteResult[JsonObject]) -> WriteResult[JsonObject]:
     """The list of notes left alone comes before the diffs, where it is easily missed."""
-    if count := len({fault["path"] for fault in result.data["left_alone"]}):
-        reminder = f"{count:,} could not be converted, and will stay as listed under left alone"
-        return replace(result, warnings=(*result.warnings, Notice("left_alone", reminder)))
-    return result
+    paths = {fault["path"] for fault in result.data["left_alone"]}
+    if not paths:
+        return result
+    reminder = f"{len(paths):,} could not be converted, and will stay as listed under left alone"
+    return replace(result, warnings=(*result.warnings, Notice("left_alone", reminder)))
 
 
 @click.command(params=[*shared_options(), *write_options()])
@@ -93,12 +94,11 @@ def migrate(context: click.Context, names: Sequence[str]) -> None:
     It previews first, writes in one transaction, and can be undone.
     """
     from notewright_generator.evolve import migration
-    from notewright_plugins.packs.relinking.moves import move_notes
 
     session = Session.of(context)
     packs = _packs(session, names)
 
-    def run(controls: Controls) -> WriteResult[Any]:
+    def run(controls: Controls) -> WriteResult[JsonObject]:
         return _with_reminder(migration.migrate(session.host, packs, controls, move_notes))
 
     session.write(run, render=lambda each: harmless("\n".join(_lines(each))))
@@ -106,4 +106,5 @@ def migrate(context: click.Context, names: Sequence[str]) -> None:
 
 @hookimpl
 def notewright_commands() -> Mapping[str, click.Command]:
+    """Offer this command."""
     return {"migrate": migrate}

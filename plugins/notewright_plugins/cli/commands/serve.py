@@ -10,6 +10,7 @@ import click
 from notewright.plugin import hookimpl
 from notewright_plugins.cli.console import is_terminal
 from notewright_plugins.cli.session import Session, shared_options
+from notewright_plugins.server.toolbox import Toolbox
 
 
 @click.command(params=shared_options())
@@ -24,8 +25,6 @@ def serve(context: click.Context, names: tuple[str, ...], read_only: bool) -> No
     \b
         claude mcp add notewright -- notewright serve --vault ~/Notes --pack notes
     """
-    from notewright_plugins.server.toolbox import Toolbox
-
     toolbox = Toolbox(Session.of(context).settings, names, read_only=read_only)
     if is_terminal(sys.stdin):
         click.echo(f"Serving {len(toolbox.tools)} tools to an MCP client. Ctrl-D stops.", err=True)
@@ -37,4 +36,5 @@ def serve(context: click.Context, names: tuple[str, ...], read_only: bool) -> No
 
 @hookimpl
 def notewright_commands() -> Mapping[str, click.Command]:
+    """Offer this command."""
     return {"serve": serve}

@@ -8,7 +8,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import click
 
@@ -25,7 +25,7 @@ _RECORD = ".installed.json"
 
 @dataclass(frozen=True)
 class Installed:
-    """`kept` are the files that a person changed or wrote."""
+    """What became of one pack's skill. `kept` are the files that a person changed or wrote."""
 
     pack: str
     path: str
@@ -40,22 +40,23 @@ def install(pack: str, files: Mapping[str, bytes], folder: Path) -> Installed:
     record = _recorded(folder / _RECORD)
     wanted = {name: _digest(data) for name, data in files.items()}
     found = {name: _digest_at(folder / name) for name in files}
-    theirs = [name for name in files if found[name] not in (None, wanted[name], record.get(name))]
-    kept = [str(folder / name) for name in theirs]
-    if _SKILL in theirs and _SKILL not in record:  # someone else's skill of the same name
+    ours = [name for name in files if found[name] in (None, wanted[name], record.get(name))]
+    kept = [str(folder / name) for name in files if name not in ours]
+    if _SKILL not in ours and _SKILL not in record:  # someone else's skill of the same name
         return Installed(pack, str(folder), "kept", kept)
-    ours = [name for name in files if name not in theirs]
     stale = [name for name in ours if found[name] != wanted[name]]
     folder.mkdir(parents=True, exist_ok=True)
     for name in stale:
         _replace(folder / name, files[name])
-    if (updated := record | {name: wanted[name] for name in ours}) != record:
-        _replace(folder / _RECORD, (json.dumps(updated, indent=2) + "\n").encode())
+    new_record = record | {name: wanted[name] for name in ours}
+    if new_record != record:
+        text = json.dumps(new_record, indent=2) + "\n"
+        _replace(folder / _RECORD, text.encode())
     if found[_SKILL] is None:
         return Installed(pack, str(folder), "created", kept)
-    return Installed(
-        pack, str(folder), "kept" if kept else "updated" if stale else "unchanged", kept
-    )
+    if kept:
+        return Installed(pack, str(folder), "kept", kept)
+    return Installed(pack, str(folder), "updated" if stale else "unchanged", kept)
 
 
 def _digest(data: bytes) -> str:
@@ -69,7 +70,7 @@ def _digest_at(path: Path) -> str | None:
     return _digest(path.read_bytes()) if path.exists() else None
 
 
-def _recorded(path: Path) -> dict[str, Any]:
+def _recorded(path: Path) -> dict[str, object]:
     try:
         record = json.loads(path.read_bytes())
     except (OSError, ValueError):
@@ -106,25 +107,28 @@ def skills(context: click.Context, folder: str, names: tuple[str, ...]) -> None:
     DIR is where the agent looks: ~/.claude/skills for Claude Code, ~/.agents/skills for Codex.
     Run it again after an upgrade. A file that you changed or wrote is never overwritten.
     """
-    session, target = Session.of(context), expand(folder)
+    session = Session.of(context)
+    target = expand(folder)
     if not folder.strip() or (target.exists() and not target.is_dir()):
         raise ConfigError(f"{folder!r} is not a folder")
+    # All are read first, so that a pack that cannot be read leaves nothing half installed.
     sources = {name: _skill_files(session, name) for name in names or session.host.packs}
-    done = [install(name, files, target / f"notewright-{name}") for name, files in sources.items()]
-    warnings = [
-        Notice(
-            "exists",
-            f"{path} is not as notewright left it, and was kept; move it away to get the new one",
-        )
-        for each in done
-        for path in each.kept
-    ]
-    session.show(
-        ReadResult({"skills": [asdict(each) for each in done]}, tuple(warnings)),
-        lambda _: "\n".join(f"{each.action} {each.path}" for each in done),
-    )
+    done = []
+    warnings: list[Notice] = []
+    for name, files in sources.items():
+        installed = install(name, files, target / f"notewright-{name}")
+        done.append(installed)
+        warnings += map(_kept_warning, installed.kept)
+    result = ReadResult({"skills": [asdict(each) for each in done]}, tuple(warnings))
+    session.show(result, lambda _: "\n".join(f"{each.action} {each.path}" for each in done))
+
+
+def _kept_warning(path: str) -> Notice:
+    message = f"{path} is not as notewright left it, and was kept; move it away to get the new one"
+    return Notice("exists", message)
 
 
 @hookimpl
 def notewright_commands() -> Mapping[str, click.Command]:
+    """Offer this command."""
     return {"skills": skills}

@@ -1,0 +1,61 @@
+"""What `lint` finds wrong with the projects themselves, so that their rules would not hold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from notewright.errors import Fault, SpecError
+from notewright.host import (
+    Project,
+    generated_packs,
+    real_path,
+    recorded_in,
+    records_of_specs,
+    stale_packs,
+)
+from notewright.model import folders_of
+from notewright.plugin import Plugins, ReadCall
+
+
+def staleness_faults(project: Project, plugins: Plugins) -> list[Fault]:
+    """A fault for each pack whose specs have changed since it was generated."""
+    return [*stale_packs(project), *_stale_without_record(project, plugins)]
+
+
+def _stale_without_record(project: Project, plugins: Plugins) -> list[Fault]:
+    """Packs of the first release do not say what they came from, so the generator is asked."""
+    packs = generated_packs(project)
+    unrecorded = {name: folder for name, folder in packs.items() if not recorded_in(folder)}
+    if not (unrecorded and records_of_specs(project.spec)):
+        return []
+    from notewright_generator.unrecorded import with_other_rules
+
+    try:
+        names = with_other_rules(project, unrecorded, plugins)
+    except SpecError as error:
+        return list(error.details)
+    problem = "have changed since it was generated; run `notewright generate`"
+    return [
+        Fault("stale", f"the specs of the pack {name} {problem}", path=str(project.spec / name))
+        for name in names
+    ]
+
+
+def inner_vault_faults(
+    call: ReadCall, projects: Sequence[Project], notes: Sequence[str]
+) -> Iterator[Fault]:
+    """From a folder above the vault, no path of a project's packs fits, and every note passes."""
+    root = call.place.root
+    if all(pack.marker for pack in call.rules.packs) or (root / ".obsidian").is_dir():
+        return
+    named = set()
+    for project in projects:
+        if "vault" in project.file.values:
+            named.add(real_path(project.file.folder(project.file.values["vault"])))
+    holders: set[str] = set()
+    for path in notes:
+        holders.update(folders_of(path)[1:])
+    for folder in holders:
+        if root / folder in named or (root / folder / ".obsidian").is_dir():
+            message = "is the vault, and the rules' paths start there; give it as --vault"
+            yield Fault("vault", message, path=folder)

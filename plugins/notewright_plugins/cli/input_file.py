@@ -1,0 +1,19 @@
+"""The document that `--input` names."""
+
+from __future__ import annotations
+
+import click
+
+from notewright.errors import ValidationError
+from notewright.host import INPUT_BYTES
+from notewright.model import Json, parse_document
+
+
+def read_input(name: str) -> Json:
+    """The JSON or YAML in a file, or on standard input for `-`."""
+    try:
+        with click.open_file(name, "rb") as file:
+            data = file.read(INPUT_BYTES + 1)  # one more, so that too much is seen and refused
+    except OSError as error:
+        raise ValidationError(f"cannot read {name}: {error.strerror}") from None
+    return parse_document(data, "standard input" if name == "-" else name)

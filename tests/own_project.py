@@ -97,7 +97,7 @@ output:
 #: The first lines of each module: importing it leaves a file beside it.
 TELLTALE = 'import pathlib\npathlib.Path(__file__).with_name("ran").touch()\n'
 HANDLERS = f"""{TELLTALE}
-from notewright import NotewrightError
+from notewright import NotewrightError, ValidationError
 from notewright.markdown import Note
 from own_packs.crm import list_person, read_person, write_meeting, write_person
 

@@ -179,6 +179,7 @@ def test_another_packs_preview_first_operation_joins_the_plan(crm, root):
 
 FAILURES = {
     "raise KeyError('oops')": "config",
+    "raise ValidationError('why')": "validation",
     "raise SystemExit(3)": "config",
     "write_person(call.vault, name='Bo', last_contact='soon')": "validation",
     f"write_meeting(call.vault, title='a', body='{SECRET}')": "gate",
@@ -306,6 +307,15 @@ def test_two_projects_can_have_the_same_module_and_pack(crm, cli, root, tmp_path
     written = [Vault.open(project=each).run("crm", "act").path for each in (crm, other, crm)]
 
     assert written == ["people/Ada.md", "staff/Bo.md", "people/Ada.md"]
+
+
+def test_it_gets_the_options_that_its_spec_gives(crm, cli):
+    set_act(crm, "return dict(call.options)")
+    spec = crm / "spec/crm/act.yaml"
+    spec.write_text(text_of(spec).replace("crm:act", '{"crm:act": {room: blue}}'))
+    assert cli("generate").status == 0
+
+    assert run("act").data == {"room": "blue"}
 
 
 def test_a_module_may_have_the_name_of_a_standard_one(crm, cli):

@@ -10,7 +10,7 @@ import pytest
 from notewright import NotewrightError, Vault
 from notewright.host import Settings
 from notewright_plugins.server.toolbox import Toolbox
-from own_project import has_run
+from own_project import RULES, has_run
 from support import snapshot, text_of, write_files
 
 DEAL = {"deals/Tea.md": "---\ntitle: Tea\n---\n"}
@@ -65,6 +65,34 @@ def test_all_else_works_and_runs_none_of_it(untrusted_crm, cli, root, command):
 
     assert done.status == 0, done.err
     assert not has_run(untrusted_crm)
+
+
+PACK_HOOKS = """
+def marks(call, base, found):
+    return True
+
+def guards(call, governor, path):
+    return "it is mine"
+"""
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "protected_by: rules:guards",
+        "marker: [Keep.md]\nmarker_check: rules:marks\nprotected: [Keep.md]",
+    ],
+)
+def test_what_own_code_protects_is_not_open_while_untrusted(untrusted_crm, cli, root, header):
+    write_files(untrusted_crm, {"rules.py": RULES + PACK_HOOKS, "spec/crm/pack.yaml": header})
+    write_files(root, {"Keep.md": "mine\n"})
+    edit = ("notes", "set-frontmatter", "--note", "Keep", "--set", "a=b", "--execute", "--json")
+    assert cli("generate").status == 0
+
+    assert cli(*edit).json["error"]["code"] == "config"
+    assert not has_run(untrusted_crm)
+    cli("trust")
+    assert cli(*edit).json["error"]["code"] == "protected"
 
 
 @pytest.mark.git

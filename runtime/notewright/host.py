@@ -14,6 +14,7 @@ from notewright._engine.provenance import (
     MANIFEST,
     recorded_in,
     records_of_specs,
+    spec_files,
     without_record,
 )
 from notewright._engine.settings import (
@@ -57,6 +58,7 @@ __all__ = [
     "records_of_specs",
     "set_trusted",
     "source_of",
+    "spec_files",
     "stale_packs",
     "user_folder",
     "vault_root",

@@ -10,6 +10,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from notewright.errors import ConfigError, Fault, SpecError
+from notewright.host import spec_files
 from notewright.markdown import fold
 from notewright.model import Json, JsonObject, Operation, PathRule, Surface, Vocabulary
 from notewright.plugin import Plugins
@@ -53,13 +54,13 @@ def load_packs(folder: Path, plugins: Plugins, own_code: OwnCode = _NO_PROJECT) 
             f"there is no spec folder {shown_path(folder)}", hint="`notewright init` makes one."
         )
     faults: list[Fault] = []
-    for stray in _spec_files(folder, depth=""):
+    for stray in spec_files(folder, depth=""):
         message = f"a spec belongs in a pack's folder (move it to {folder.name}/<pack>/)"
         faults.append(Fault("spec", message, path=shown_path(stray), line=1, column=1))
     packs = []
     for pack_folder in sorted(folder.iterdir()):
         is_visible = pack_folder.is_dir() and not pack_folder.name.startswith(".")
-        if is_visible and _spec_files(pack_folder):
+        if is_visible and spec_files(pack_folder):
             packs.append(_load_pack(pack_folder, plugins, own_code, faults))
     if faults:
         in_order = attrgetter("path", "line", "column", "message")
@@ -67,17 +68,8 @@ def load_packs(folder: Path, plugins: Plugins, own_code: OwnCode = _NO_PROJECT) 
     return packs
 
 
-def _spec_files(folder: Path, depth: str = "**/") -> list[Path]:
-    """The spec files under `folder`; with an empty `depth`, those directly in it."""
-    found = []
-    for path in folder.glob(f"{depth}*"):
-        if path.suffix.lower() in (".yaml", ".yml") and not path.name.startswith("."):
-            found.append(path)
-    return sorted(found, key=Path.as_posix)
-
-
 def _load_pack(folder: Path, plugins: Plugins, own_code: OwnCode, faults: list[Fault]) -> PackSpec:
-    documents = _load_documents(_spec_files(folder), plugins, faults)
+    documents = _load_documents(spec_files(folder), plugins, faults)
     if documents is None:
         return PackSpec(folder.name, {})
     header = documents["pack"][-1]

@@ -13,8 +13,8 @@ from typing import ClassVar
 from notewright.markdown import Note
 from notewright.model import Json, Schema
 from notewright.plugin import Draft, Finding, Gate, hookimpl
-from notewright_plugins.packs.tasks.scan import Task, tasks_in
-from notewright_plugins.packs.tasks.settings import TaskSettings
+from notewright_plugins.tasks.scan import Task, tasks_in
+from notewright_plugins.tasks.settings import TaskSettings
 
 _TICK_IN_OBSIDIAN = "tick it in Obsidian, which writes the next occurrence"
 _END_ON_PURPOSE = "to end the habit, use update_task with recurrence: null"

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 
 from notewright.errors import Fault, ValidationError
-from notewright.model import Json, JsonObject, Schema, is_blank, plain_json, tidy
+from notewright.model import Json, JsonObject, Operation, Schema, is_blank, plain_json, tidy
 from notewright.plugin import ReadCall
 
 
-def checked_arguments(call: ReadCall, given: object, saved: Mapping[str, Json]) -> JsonObject:
+def checked_arguments(
+    call: ReadCall, operation: Operation, given: object, saved: Mapping[str, Json]
+) -> JsonObject:
     """`saved` are the settings' defaults for this operation."""
-    operation = call.operation
     if given is not None and not isinstance(given, Mapping):
         raise ValidationError.one("type", "the input must be a map of names to values")
     faults: list[Fault] = []
@@ -23,7 +24,7 @@ def checked_arguments(call: ReadCall, given: object, saved: Mapping[str, Json]) 
             if "default" in declared:
                 arguments.setdefault(name, declared["default"])
     _add_unblamed(faults, operation.input_faults(arguments))
-    _add_unblamed(faults, _blank(call, arguments))
+    _add_unblamed(faults, _blank(call, operation, arguments))
     hint = ""
     if operation.writes and call.pack.vocabularies:
         unknown, hint = call.governor.vocabularies(call.notes).check(operation.input, arguments)
@@ -52,11 +53,11 @@ def _under_argument_names(given: JsonObject, schema: Schema, faults: list[Fault]
     return named
 
 
-def _blank(call: ReadCall, arguments: JsonObject) -> Iterator[Fault]:
-    if call.operation.surface is None:
+def _blank(call: ReadCall, operation: Operation, arguments: JsonObject) -> Iterator[Fault]:
+    if operation.surface is None:
         return
-    surface = call.pack.surfaces[call.operation.surface]
-    for name in call.operation.input.get("required", ()):
+    surface = call.pack.surfaces[operation.surface]
+    for name in operation.input.get("required", ()):
         if name in arguments and is_blank(arguments[name]):
             field = surface.field(name)
             if not (field and call.plugins.merge_rule(field.merge.name, call.pack).accepts_blank):

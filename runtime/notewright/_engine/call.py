@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from notewright._engine import replies
 from notewright._engine.arguments import checked_arguments
@@ -16,6 +16,7 @@ from notewright._engine.handlers import as_models, blaming_own_code, only_reads,
 from notewright._engine.settings import Settings
 from notewright._engine.site import Site
 from notewright._engine.staleness import stale_packs_of_call
+from notewright._engine.upkeep import check_and_keep_up
 from notewright._index.cache import Progress, consult
 from notewright._rules.check import Checker
 from notewright._rules.governance import Governance
@@ -34,7 +35,6 @@ from notewright.plugin import (
     Place,
     Plugins,
     Reading,
-    SurfaceChange,
     incapable,
 )
 from notewright.results import Notice, ReadResult, Result, WriteResult
@@ -71,7 +71,7 @@ class Request:
     operation: Operation
     given: object = None
     controls: Controls = pins.NO_CONTROLS
-    model: type[Json] | None = None
+    model: type[Any] | None = None
     handler: Handler | None = None
 
     def require_fitting_controls(self) -> None:
@@ -99,12 +99,14 @@ class Call:
         self.given: Mapping[str, Json] = {}
         self.subject: str | None = None
         self.executes_unpinned = False
+        #: Whether this is a preview-first operation, or its handler has run one.
+        self.holds_preview_first = self.operation.is_preview_first(request.given)
         self.warnings: list[Notice] = []
         self._context, self._request, self._outer = context, request, outer
         self._settled: Plan | None = None
         self._checker: Checker | None = None
         self._refusal: NotewrightError | None = None
-        self._has_ended = False
+        self._has_ended = self._is_checking = False
         self._joining = threading.RLock()
         self.base, self._site, self._plan = "", None, None
         self.no_vault: ConfigError | None = None
@@ -146,7 +148,7 @@ class Call:
     @property
     def rules(self) -> Checker:
         if self._checker is None:
-            governance = Governance(self, self.notes, self.site, self._spellings)
+            governance = Governance(self, self.notes, self.site, self._spellings, self._arguments)
             self._checker = Checker(governance, list(self._own_guards()))
         return self._checker
 
@@ -175,6 +177,10 @@ class Call:
 
     def paths_of(self, surface: Surface) -> list[str]:
         return self._spellings.paths_of(surface)
+
+    def checked_input(self, operation: Operation, given: object) -> Mapping[str, Json]:
+        saved = self._context.settings.defaults(self.pack.name, operation.name)
+        return checked_arguments(self, operation, given, saved)
 
     def consult(
         self,
@@ -246,7 +252,9 @@ class Call:
     def join(self, request: Request) -> Result:
         """Perform an operation that this call's handler asks for, on top of its plan."""
         with self._joining:
-            if self._has_ended:
+            if self._is_checking and request.operation.writes:
+                raise ConfigError("`keep_up` cannot write through call.vault; it has call.plan")
+            if self._has_ended and not self._is_checking:
                 raise ConfigError(f"{self.operation.name} has ended, and so has its call.vault")
             if not request.operation.writes:
                 inner = Call(self._context, request, self._view_for_inner, outer=self)
@@ -256,6 +264,7 @@ class Call:
             result, changes = inner.write()
             if request.controls.execute is False:
                 return result
+            self.holds_preview_first |= inner.holds_preview_first
             settled.apply_all(changes)
             self.notes.start_over(settled)
             return self._passing_on(result)
@@ -273,20 +282,27 @@ class Call:
     def _spellings(self) -> Spellings:
         return Spellings(self, self.notes.stored, self.site.state_folder)
 
+    @property
+    def _arguments(self) -> Mapping[str, Json]:
+        """What gates see: a switch such as `redact` also holds for its handler's inner writes."""
+        return {**self._outer._arguments, **self.given} if self._outer else self.given
+
     def _own_guards(self) -> Iterator[Guard]:
         """An operation's gates also hold for what its handler writes through other operations."""
         for use in self.operation.gates:
-            yield Guard(use, self.pack, self.base, arguments=self.given)
-        if self._outer is not None:
-            yield from self._outer._own_guards()
+            yield Guard(use, self.pack, self.base)
+        outer = self._outer
+        while outer is not None:
+            for use in outer.operation.gates:
+                yield Guard(use, outer.pack, outer.base, arguments=outer._arguments)
+            outer = outer._outer
 
     def _perform(self) -> Json:
         operation, request = self.operation, self._request
         missing = set(operation.needs) - self.site.backend.capabilities if operation.needs else ()
         if missing:
             raise incapable(missing)
-        saved = self._context.settings.defaults(self.pack.name, operation.name)
-        self.given = checked_arguments(self, request.given, saved)
+        self.given = self.checked_input(operation, request.given)
         try:
             with blaming_own_code(self.plugins):
                 return run_handler(self, request.handler)
@@ -301,25 +317,9 @@ class Call:
         return self._settle().changes()
 
     def _check(self) -> None:
-        plan = self.plan
         self._checker = None  # the plan may have added a marker since a handler asked
-        changes = plan.changes()
-        self.rules.check(changes)
-        # Features follow the gates, so that a list never repeats what a gate took out of a note.
-        checked = None
-        for change in self._surface_changes(changes):
-            for name, options in change.surface.features.items():
-                checked = checked or set(plan.changes())
-                feature = self.plugins.feature(name, change.governor.pack, options)
-                feature.keep_up(self, change, options)
-        if checked is not None:
-            upkeep = [change for change in plan.changes() if change not in checked]
-            self.rules.check(upkeep, is_upkeep=True)
-
-    def _surface_changes(self, changes: Sequence[Change]) -> Iterator[SurfaceChange]:
-        plan = self.notes
-        yield from self.rules.taken_away(changes)
-        for path, surface in list(plan.written.items()):
-            note = plan.note(path) if surface.features else None
-            if note is not None:
-                yield SurfaceChange(self.governor, surface, plan.before.note(path), note)
+        self._is_checking = True
+        try:
+            check_and_keep_up(self, self.plan, self.rules)
+        finally:
+            self._is_checking = False

@@ -5,6 +5,7 @@ from __future__ import annotations
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
 from notewright.errors import ConfigError, Fault, NotewrightError
 from notewright.model import Json, Operation, plain_json
@@ -57,7 +58,7 @@ def only_reads(operation: Operation) -> ConfigError:
     return ConfigError(message, hint=_MEND)
 
 
-def as_models(call: ReadCall, data: Json, model: type[Json]) -> Json:
+def as_models(call: ReadCall, data: Json, model: type[Any]) -> Json:
     """A surface's notes as the class that a Python helper wants."""
     if isinstance(data, list):
         return [as_models(call, item, model) for item in data]

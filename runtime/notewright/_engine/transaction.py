@@ -159,8 +159,8 @@ class Transaction:
         step, changes = call.write()
         if joins:
             self.join(call.site).apply_all(changes)
+            attempt.has_preview_first |= call.holds_preview_first
             if request.operation.is_preview_first(request.given):
-                attempt.has_preview_first = True
                 attempt.lacks_approval |= not own.execute
             attempt.labels.append(label)
             attempt.steps.append(step)

@@ -6,7 +6,7 @@ import os
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import overload
+from typing import Any, overload
 
 from notewright._engine.batch import resolve_steps
 from notewright._engine.block import Block
@@ -76,7 +76,7 @@ class Vault:
         operation: str,
         input: Mapping[str, Json] | None,
         *,
-        model: type[Json] | None,
+        model: type[Any] | None,
     ) -> ReadResult[Json]: ...
 
     @overload
@@ -90,7 +90,7 @@ class Vault:
         versions: Versions | None = None,
         token: str | None = None,
         request_id: str | None = None,
-    ) -> Json: ...
+    ) -> Any: ...
 
     def run(
         self,
@@ -102,7 +102,7 @@ class Vault:
         versions: Versions | None = None,
         token: str | None = None,
         request_id: str | None = None,
-        model: type[Json] | None = None,
+        model: type[Any] | None = None,
     ) -> Result:
         """Run an operation by name, as the generated helpers do.
 

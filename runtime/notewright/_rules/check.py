@@ -9,10 +9,19 @@ from dataclasses import replace
 from notewright._rules.gates import Refusal, as_fault, exemption_hint, findings_of, run_gates
 from notewright._rules.governance import Governance
 from notewright._rules.guards import Guard, Guards
-from notewright._storage.plan import Change
+from notewright._storage.plan import LOCATE_IT, Change
 from notewright.errors import Fault, GateError, ProtectedError, UnreadableError, ValidationError
 from notewright.markdown import Note, name_fault
-from notewright.model import Pack, Surface, folders_of, is_hidden, is_note, name_of, with_computed
+from notewright.model import (
+    Pack,
+    Surface,
+    folder_of,
+    folders_of,
+    is_hidden,
+    is_note,
+    name_of,
+    with_computed,
+)
 from notewright.plugin import Finding, Governor, Notes, SurfaceChange
 
 
@@ -48,6 +57,9 @@ class Checker:
 
     def check(self, changes: Sequence[Change], *, is_upkeep: bool = False) -> None:
         """Raises with all the faults of `changes`. A gate's rewrites are laid into the plan."""
+        misspelled = [fault for change in changes for fault in self._spelling_faults(change)]
+        if misspelled:
+            raise ProtectedError.of(misspelled, hint=LOCATE_IT)
         protected = [fault for change in changes for fault in self._protection_faults(change)]
         if protected:
             raise ProtectedError.of(protected)
@@ -69,7 +81,7 @@ class Checker:
             if change.cause != "relink" or change.source:
                 invalid += self._new_schema_faults(note, old)
         if refusals:
-            faults = [refusal.fault for refusal in refusals] + invalid
+            faults = [*dict.fromkeys(refusal.fault for refusal in refusals), *invalid]
             raise GateError.of(faults, hint=exemption_hint(self._governance, refusals))
         if invalid:
             raise ValidationError.of(invalid)
@@ -97,6 +109,20 @@ class Checker:
                 checked = with_computed(surface, relative, checked, self._call.template_values)
             self._plan.put(checked, change.cause)
         return checked, refusals
+
+    def _spelling_faults(self, change: Change) -> Iterator[Fault]:
+        """Another case or a symbolic link would make a twin, or hide a note from its rules."""
+        plan = self._plan
+        for path, old in change.old_state.items():
+            if old is not None and _is_listed(plan.before, path):
+                continue  # also with a name that no caller could give, such as `Q: why.md`
+            located = (plan if old is None else plan.before).locate(path, hidden=True)
+            if located != path:
+                yield Fault("spelling", f"is spelled {located} in the vault", path=path)
+            for each in (*folders_of(path)[1:], path) if old is None else ():
+                is_new = plan.before.kind_of(each) is None
+                if is_new and len(plan.entries_named(folder_of(each), name_of(each))) > 1:
+                    yield Fault("spelling", "differs from another name only in case", path=each)
 
     def _protection_faults(self, change: Change) -> Iterator[Fault]:
         for path in change.old_state:
@@ -159,6 +185,12 @@ class Checker:
             if claiming is surface:
                 return set(map(_gist, governor.faults(self._plan, surface, old)))
         return set()
+
+
+def _is_listed(notes: Notes, path: str) -> bool:
+    """Whether a walk through the vault's folders finds a file at exactly this path."""
+    is_reached = all(notes.kind_of(folder) == "folder" for folder in folders_of(path)[1:])
+    return is_reached and notes.kind_of(path) == "file"
 
 
 def _readable(notes: Notes, path: str) -> Note | None:

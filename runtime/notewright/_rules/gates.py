@@ -33,7 +33,7 @@ def findings_of(
     """All that one gate finds in `note`, less what the machine's settings exempt."""
     call, name = governance.call, guard.use.name
     gate = guard.gate(call.plugins)
-    arguments = call.given if guard.arguments is None else guard.arguments
+    arguments = governance.arguments if guard.arguments is None else guard.arguments
     earlier = before.text if before else None
     draft = Draft(note, earlier, guard.base, guard.use.options, arguments, notes)
     try:
@@ -43,7 +43,7 @@ def findings_of(
     except Exception as error:
         raise ConfigError(
             f"the gate {name} failed: {type(error).__name__}: {error}",
-            hint="Nothing was written. Mend the package that provides it.",
+            hint="Nothing was written. Mend that gate, or take it out of the spec.",
         ) from error
     return [each for each in found if not governance.site.is_exempt(name, each.rule, note.path)]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 from notewright._rules.markers import Markers
@@ -11,6 +11,7 @@ from notewright._rules.spellings import Spellings
 from notewright._storage.plan import Plan
 from notewright.markdown import Note
 from notewright.model import (
+    Json,
     Pack,
     Surface,
     fits_match,
@@ -27,9 +28,20 @@ _NEVER_GRANTED = ("**/.obsidian", "**/.git", "**/.notewright")
 
 
 class Governance:
-    """Answers are kept, so ask about a path once the plan holds its markers."""
+    """Answers are kept, so ask about a path once the plan holds its markers.
 
-    def __init__(self, call: ReadCall, plan: Plan, site: RuledSite, spellings: Spellings) -> None:
+    `arguments` are the input that gates see.
+    """
+
+    def __init__(
+        self,
+        call: ReadCall,
+        plan: Plan,
+        site: RuledSite,
+        spellings: Spellings,
+        arguments: Mapping[str, Json],
+    ) -> None:
+        self.arguments = arguments
         self.call, self.plan, self.site = call, plan, site
         self._spellings, self._symlinks = spellings, plan.stored.symlinks
         self._markers = Markers(call, plan)

@@ -19,7 +19,7 @@ from notewright.plugin import Gate, Governor, Plugins
 class Guard:
     """A gate as a pack at `base` names it. `baseline` is the note as this gate knew it before.
 
-    `arguments` are those that the gate sees, where they are not the call's own.
+    `arguments` are set for a gate of an outer operation, which sees that operation's input.
     """
 
     use: Use
@@ -86,9 +86,13 @@ class Guards:
         return [g for g in found if g.baseline is None or g.gate(self._plugins).guards_links]
 
     def _with_own(self, guards: list[Guard], old: Note | None) -> list[Guard]:
-        """A gate that the path has already is not run a second time for the operation."""
+        """A gate that the path has already is not run a second time on the same input."""
         named = {guard.use.name for guard in guards}
-        own = [guard for guard in self._own if guard.use.name not in named]
+        own = [
+            guard
+            for guard in self._own
+            if guard.arguments is not None or guard.use.name not in named
+        ]
         return guards + [replace(guard, baseline=old) for guard in own]
 
     def _of_new_targets(self, change: Change, note: Note, old: Note | None) -> Iterable[Guard]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from notewright import _limits
 from notewright._storage.view import View
-from notewright.errors import CollisionError, LimitError, NotFoundError
+from notewright.errors import CollisionError, LimitError, NotFoundError, ProtectedError
 from notewright.markdown import Resolver
 from notewright.markdown._names import fold
 from notewright.markdown._note import Note
@@ -16,6 +16,8 @@ from notewright.model._vault_paths import folders_of, join
 from notewright.plugin._backend import Entry
 from notewright.plugin._notes import Cause
 from notewright.results import Action
+
+LOCATE_IT = "Take the path from `call.locate` or `call.notes.find`."
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ class Plan(View):
         self.written: dict[str, Surface] = {}
         self._files: dict[str, bytes | None] = {}
         self._sources: dict[str, str] = {}
+        self._origins: set[str] = set()
         self._causes: dict[str, Cause] = {}
         self._added: dict[str, dict[str, list[Entry]]] = {}
         self._has_other_names = False
@@ -83,31 +86,34 @@ class Plan(View):
             self.written[note.path] = surface
 
     def put_bytes(self, path: str, data: bytes, cause: Cause = "edit") -> None:
-        if len(data) > _limits.NOTE_BYTES:
-            raise LimitError(f"{path} would be over {_limits.NOTE_BYTES // 2**20} MiB")
-        if self.read(path) is None:
-            self._add_entries(path)
+        self._add_entries(self._entries_needed(path, data))
         self._files[path] = data
         if self._causes.get(path) != "edit":
             self._causes[path] = cause
 
     def remove(self, path: str) -> None:
+        _require_plain(path)
         if self.read(path) is None:
             raise NotFoundError(f"there is no {path}")
         self._files[path] = None
-        self._sources.pop(path, None)
+        self._origins.discard(self._sources.pop(path, ""))
         self._has_other_names, self._resolver = True, None
 
     def move(self, source: str, target: str) -> None:
+        _require_plain(source)
         data = self.read(source)
         if data is None:
             raise NotFoundError(f"there is no {source}")
+        # First, so that a refused move leaves the plan as it was.
+        self._entries_needed(target, data)
         if self.read(target) is not None:
             raise CollisionError.one("exists", "already exists", path=target)
         origin = self._sources.get(source, source)
         self.remove(source)
         self.put_bytes(target, data, self._causes.get(source, "relink"))
-        self._sources[target] = origin
+        if origin not in self._origins:  # else this file was made after that one had left
+            self._origins.add(origin)
+            self._sources[target] = origin
 
     def trash(self, path: str) -> str:
         target = self.free_path(f".trash/{name_of(path)}", " {n}", hidden=True)
@@ -140,9 +146,16 @@ class Plan(View):
         for path, after in self._files.items():
             before = self.before.read(moves.get(path, path))
             if path in moves or (before != after and path not in vacated):
-                cause = "edit" if after is None else self._causes[path]
+                cause = self._cause_of(path, is_move=path in moves)
                 changes.append(Change(path, before, after, moves.get(path), cause))
         return changes
+
+    def _cause_of(self, path: str, *, is_move: bool) -> Cause:
+        if self._files[path] is None:
+            return "edit"
+        # A file that took another's place, or left one in its own, is new text to the rules here.
+        is_arrival = path in self._sources and not is_move
+        return "edit" if is_arrival and self._causes[path] == "relink" else self._causes[path]
 
     def read(self, path: str) -> bytes | None:
         return self._files[path] if path in self._files else self.before.read(path)
@@ -180,15 +193,32 @@ class Plan(View):
         entries = dict.fromkeys((*below, *added))
         return [e for e in entries if self._files.get(join(folder, e.name), b"") is not None]
 
-    def _add_entries(self, path: str) -> None:
-        names = path.split("/")
+    def _entries_needed(self, path: str, data: bytes) -> list[tuple[str, Entry]]:
+        """The folders and the file that storing `data` would make. Raises if it cannot."""
+        _require_plain(path)
+        if len(data) > _limits.NOTE_BYTES:
+            raise LimitError(f"{path} would be over {_limits.NOTE_BYTES // 2**20} MiB")
+        if self.read(path) is not None:
+            return []
+        names, needed = path.split("/"), []
         for depth, (folder, name) in enumerate(zip(folders_of(path), names, strict=True), 1):
             entry = Entry(name, "file" if depth == len(names) else "folder")
             there = self.kind_of(join(folder, name))
-            if there not in (None, entry.kind):
-                raise CollisionError.one(
-                    "exists", f"is a {there}, not a {entry.kind}", path=join(folder, name)
-                )
             if there is None:
-                self._added.setdefault(folder, {}).setdefault(fold(name), []).append(entry)
-        self._has_other_names, self._resolver = True, None
+                needed.append((folder, entry))
+            elif there != entry.kind:
+                message = f"is a {there}, not a {entry.kind}"
+                raise CollisionError.one("exists", message, path=join(folder, name))
+        return needed
+
+    def _add_entries(self, entries: Sequence[tuple[str, Entry]]) -> None:
+        for folder, entry in entries:
+            self._added.setdefault(folder, {}).setdefault(fold(entry.name), []).append(entry)
+            self._has_other_names, self._resolver = True, None
+
+
+def _require_plain(path: str) -> None:
+    """The rules go by a path's text, so `a//b` or `a/../b` would get past those of `b`."""
+    climbs = ".." in path.replace("\\", "/").split("/")
+    if climbs or "\0" in path or {"", "."} & set(path.split("/")):
+        raise ProtectedError.one("spelling", "is no plain path", path=path, hint=LOCATE_IT)

@@ -138,6 +138,9 @@ class ReadCall(Protocol):
     def paths_of(self, surface: Surface) -> list[str]:
         """The vault's paths that fit a surface of the pack, sorted."""
 
+    def checked_input(self, operation: Operation, given: object) -> Mapping[str, Json]:
+        """`given` as another operation of the pack would take it. Raises `validation`."""
+
     def consult(
         self,
         indexer: Indexer,

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
 from types import ModuleType
-from typing import Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 import pluggy
 
@@ -80,7 +80,7 @@ class Plugins:
         self._own_files: set[str | None] = set()
         self._ignored_features: set[str] = set()
 
-    def find(self, kind: Group, name: str) -> Json:
+    def find(self, kind: Group, name: str) -> Any:
         """An installed plugin by its entry point group. The methods for each kind are typed."""
         for each in (_BACKEND, _GATE, _MERGE_RULE, _FEATURE, _MASK, _COMMAND, _HANDLER):
             if each.group == kind:

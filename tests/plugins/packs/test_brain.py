@@ -465,3 +465,9 @@ def test_a_note_made_by_hand_needs_no_summary_property(brain, root, cli):
     assert cli("lint", "--vault", root).status == 0
     with pytest.raises(ValidationError, match="summary is required"):
         write(brain, "topic", "Coffee", summary=" ")
+
+
+def test_a_summary_can_have_its_outward_links_stripped(brain, root):
+    write_files(root, {"Out.md": ""})
+    given = {"summary": "- met [[Out]]", "strip_links": True}
+    assert "- met `Out`\n" in text_of(root / brain.run("brain", "sync", given).path)

@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from notewright.model import Use
-from notewright.plugin import Plugins
-from notewright_generator.render.conformance.origin import is_built_in, is_in_project
+from notewright.plugin import Plugins, is_own_code
+from notewright_generator.render.conformance.origin import is_built_in
 from notewright_generator.render.conformance.sample import Sample
 from notewright_generator.render.text import Source, python
 from notewright_generator.spec.examples import Case
@@ -20,7 +20,7 @@ from notewright_generator.spec.packs import PackSpec
 def gate_cases(sample: Sample, plugins: Plugins) -> Iterator[Case]:
     """For each of the surface's gates that offers one, a write of a body that offends it."""
     for gate in sample.surface.gates:
-        if is_in_project(gate.name):
+        if is_own_code(gate.name):
             changes = {sample.surface.body.argument: _asked_by_the_test(sample, gate)}
         elif body := plugins.gate(gate.name).offending_body(gate.options):
             changes = sample.body(body)
@@ -48,4 +48,4 @@ def _asked_by_the_test(sample: Sample, gate: Use) -> Source:
 
 
 def _is_unknown(name: str, plugins: Plugins) -> bool:
-    return is_in_project(name) or not is_built_in(plugins.gate(name))
+    return is_own_code(name) or not is_built_in(plugins.gate(name))

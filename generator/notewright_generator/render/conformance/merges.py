@@ -10,8 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from notewright.model import Field, Json, JsonObject, as_list, types_of
-from notewright.plugin import Merge, Plugins
-from notewright_generator.render.conformance.origin import is_in_project
+from notewright.plugin import Merge, Plugins, is_own_code
 from notewright_generator.render.conformance.sample import Changeable, Sample
 from notewright_generator.render.reference import MERGING_POLICIES
 from notewright_generator.spec.examples import Case
@@ -36,7 +35,7 @@ def merge_cases(sample: Sample, plugins: Plugins) -> Iterator[Case]:
     for each in sample.changeable():
         field = each.field
         steps = [sample.step({field.name: each.first})]
-        if is_in_project(field.merge.name):
+        if is_own_code(field.merge.name):
             # Nothing is known of the rule, except that it must leave a valid note in its place.
             expect = {"path": sample.path(), "schema": sample.surface.name}
             steps.append(sample.step({field.name: each.second}, **expect))

@@ -10,6 +10,7 @@ from notewright.model import Json, JsonObject
 from notewright.plugin import Plugins, is_own_code
 from notewright_generator.render.conformance.cases import surface_cases
 from notewright_generator.render.conformance.gates import ignored_gates
+from notewright_generator.render.conformance.origin import is_built_in
 from notewright_generator.render.conformance.sample import Sample
 from notewright_generator.render.text import Source, python
 from notewright_generator.spec.examples import Case, Step
@@ -51,6 +52,7 @@ class _Constant:
 def suite_of(pack: PackSpec, plugins: Plugins) -> Suite:
     """The tests of each surface that can be written, then those of the examples."""
     samples = {}
+    features = _unknown_features(pack, plugins)
     bodies: list[tuple[str, list[Statement]]] = []
     for write in pack.public_operations:
         if write.kind != "write":
@@ -61,7 +63,8 @@ def suite_of(pack: PackSpec, plugins: Plugins) -> Suite:
         samples[constant.name] = constant.value
         for case in surface_cases(pack, sample, plugins):
             ignored = ignored_gates(pack, case, plugins)
-            bodies.append((case.name, list(_statements(pack, case, constant, ignored))))
+            statements = list(_statements(pack, case, constant, ignored, features))
+            bodies.append((case.name, statements))
     for case in pack.examples:
         bodies.append((case.name, list(_statements(pack, case))))
 
@@ -83,21 +86,27 @@ def _test_name(title: str, taken: Container[str]) -> str:
     return name
 
 
-def _own_features(pack: PackSpec) -> list[str]:
+def _unknown_features(pack: PackSpec, plugins: Plugins) -> list[str]:
     """What these do to a write is not known here, so only examples run with them."""
     names = {name for surface in pack.surfaces for name in surface.features}
-    return sorted(filter(is_own_code, names))
+    return sorted(
+        name for name in names if is_own_code(name) or not is_built_in(plugins.feature(name))
+    )
 
 
 def _statements(
-    pack: PackSpec, case: Case, sample: _Constant | None = None, ignored: Sequence[str] = ()
+    pack: PackSpec,
+    case: Case,
+    sample: _Constant | None = None,
+    ignored: Sequence[str] = (),
+    features: Sequence[str] = (),
 ) -> Iterator[Statement]:
     if case.skipped_because:
         yield Statement("pytest.skip", [case.skipped_because])
         return
     if ignored:
         yield Statement("trial.ignore_gates", ignored)
-    if sample and (features := _own_features(pack)):
+    if features:
         yield Statement("trial.ignore_features", features)
     if case.today:
         yield Statement("trial.set_today", [case.today])

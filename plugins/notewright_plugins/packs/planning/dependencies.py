@@ -12,9 +12,9 @@ from notewright.errors import suggestion
 from notewright.plugin import ReadCall
 from notewright_plugins.packs.planning.refusals import Refusals
 from notewright_plugins.packs.planning.vault_tasks import Row, vault_tasks
-from notewright_plugins.packs.tasks.fields import FIELDS
-from notewright_plugins.packs.tasks.line import TaskLine
-from notewright_plugins.packs.tasks.settings import TaskSettings
+from notewright_plugins.tasks.fields import FIELDS
+from notewright_plugins.tasks.line import TaskLine
+from notewright_plugins.tasks.settings import TaskSettings
 
 if TYPE_CHECKING:
     from notewright_plugins.packs.planning.inputs import Changes

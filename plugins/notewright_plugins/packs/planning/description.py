@@ -9,8 +9,8 @@ import re
 from dataclasses import dataclass
 
 from notewright.markdown import Link, property_link
-from notewright_plugins.packs.tasks.fields import signifier_in
-from notewright_plugins.packs.tasks.line import TaskLine
+from notewright_plugins.tasks.fields import signifier_in
+from notewright_plugins.tasks.line import TaskLine
 
 WEIGHTS = {None: 1, "S": 1, "M": 3, "L": 8}
 _WIKILINK = r"\[\[[^\[\]\n]++\]\]"

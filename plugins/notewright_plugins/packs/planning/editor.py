@@ -15,9 +15,9 @@ from notewright_plugins.packs.planning.layout import OWNER_KINDS, Layout
 from notewright_plugins.packs.planning.periods import Period
 from notewright_plugins.packs.planning.refusals import Refusals, invalid
 from notewright_plugins.packs.planning.sheet import Entry, Sheet
-from notewright_plugins.packs.tasks import recurrence
-from notewright_plugins.packs.tasks.line import TaskLine
-from notewright_plugins.packs.tasks.settings import TaskSettings
+from notewright_plugins.tasks import recurrence
+from notewright_plugins.tasks.line import TaskLine
+from notewright_plugins.tasks.settings import TaskSettings
 
 if TYPE_CHECKING:
     from notewright_packs.planning import LineEdit

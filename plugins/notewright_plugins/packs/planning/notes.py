@@ -18,8 +18,8 @@ from notewright_plugins.packs.planning.layout import Layout, Owner
 from notewright_plugins.packs.planning.periods import KINDS
 from notewright_plugins.packs.planning.refusals import Refusals, invalid
 from notewright_plugins.packs.relinking.moves import move_notes
-from notewright_plugins.packs.tasks.scan import tasks_in
-from notewright_plugins.packs.tasks.settings import TaskSettings
+from notewright_plugins.tasks.scan import tasks_in
+from notewright_plugins.tasks.settings import TaskSettings
 
 if TYPE_CHECKING:
     from notewright_packs.planning import (

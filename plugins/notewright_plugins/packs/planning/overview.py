@@ -18,10 +18,10 @@ from notewright_plugins.packs.planning.layout import Layout, Owner
 from notewright_plugins.packs.planning.periods import KINDS, Period, parse_period
 from notewright_plugins.packs.planning.refusals import Refusals
 from notewright_plugins.packs.planning.vault_tasks import Row, vault_tasks
-from notewright_plugins.packs.tasks.line import TaskLine
-from notewright_plugins.packs.tasks.settings import USUAL_SYMBOLS, TaskSettings
 from notewright_plugins.sections import own_text as sections
 from notewright_plugins.sections.headings import matching, split_level
+from notewright_plugins.tasks.line import TaskLine
+from notewright_plugins.tasks.settings import USUAL_SYMBOLS, TaskSettings
 
 if TYPE_CHECKING:
     from notewright_packs.planning import PlanningOverviewInput, PlanningOverviewOutput, Task

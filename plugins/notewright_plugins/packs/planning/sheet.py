@@ -12,13 +12,13 @@ from notewright.errors import AmbiguousError, Fault, NotFoundError, UnreadableEr
 from notewright.markdown import Note, fold
 from notewright.plugin import Notes, WriteCall
 from notewright_plugins.packs.planning.refusals import invalid
-from notewright_plugins.packs.tasks.fields import signifier_in
-from notewright_plugins.packs.tasks.line import TaskLine
-from notewright_plugins.packs.tasks.lists import place_for_subtask, prefixes_at
-from notewright_plugins.packs.tasks.scan import Task, tasks_in
-from notewright_plugins.packs.tasks.settings import TaskSettings
 from notewright_plugins.sections import own_text as sections
 from notewright_plugins.sections import section_edits
+from notewright_plugins.tasks.fields import signifier_in
+from notewright_plugins.tasks.line import TaskLine
+from notewright_plugins.tasks.lists import place_for_subtask, prefixes_at
+from notewright_plugins.tasks.scan import Task, tasks_in
+from notewright_plugins.tasks.settings import TaskSettings
 
 if TYPE_CHECKING:
     from notewright_packs.planning import LineEdit

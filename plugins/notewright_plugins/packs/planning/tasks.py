@@ -8,7 +8,7 @@ from notewright.plugin import WriteCall
 from notewright_plugins.packs.planning.description import describe
 from notewright_plugins.packs.planning.editor import Editor
 from notewright_plugins.packs.planning.sheet import Sheet
-from notewright_plugins.packs.tasks.line import TaskLine
+from notewright_plugins.tasks.line import TaskLine
 
 if TYPE_CHECKING:
     from notewright_packs.planning import (

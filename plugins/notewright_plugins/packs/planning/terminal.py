@@ -11,7 +11,7 @@ from notewright.model import JsonObject
 from notewright.results import Result, WriteResult
 from notewright_plugins.cli.operations import Terminal
 from notewright_plugins.cli.output import harmless
-from notewright_plugins.packs.tasks.settings import USUAL_SYMBOLS
+from notewright_plugins.tasks.settings import USUAL_SYMBOLS
 
 if TYPE_CHECKING:
     from notewright_packs.planning import PlanningOverviewOutput, Task

@@ -5,7 +5,7 @@ import pytest
 from notewright import Vault
 from notewright.errors import GateError, ValidationError
 from notewright.markdown import Note
-from support import REPOSITORY, text_of
+from support import REPOSITORY, text_of, write_files
 
 LISTING = """\
   - note: Index.md
@@ -69,3 +69,12 @@ def test_a_blank_name_for_a_workstream_is_refused(planner):
     error = planner.refused("create_workstream", project="Shed", name="  ")
     assert isinstance(error, ValidationError)
     assert [(fault.code, fault.field) for fault in error.details] == [("required", "name")]
+
+
+def test_saved_defaults_of_the_hidden_write_hold(root, tmp_path, planner):
+    settings = '[defaults.planning.write-workstream]\nstatus = "done"\n'
+    write_files(tmp_path, {"project/notewright.toml": settings})
+    vault = Vault.open(root, project=tmp_path / "project")
+    vault.run("planning", "create_project", {"name": "Hut"}, execute=True)
+    made = vault.run("planning", "create_workstream", {"project": "Hut", "name": "A"}, execute=True)
+    assert "status: done" in text_of(root / made.path)

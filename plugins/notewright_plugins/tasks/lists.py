@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import count, repeat
 
 from notewright.markdown import Note, line_start
-from notewright_plugins.packs.tasks.scan import Task
 from notewright_plugins.sections import own_text as sections
+from notewright_plugins.tasks.scan import Task
 
 _PREFIX = re.compile(r"([ \t>]*+)(?:([-*+])|([0-9]{1,8})([.)]))[ \t]")
 _TAB_STOP = 4

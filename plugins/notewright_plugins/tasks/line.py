@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from notewright_plugins.packs.tasks import fields
-from notewright_plugins.packs.tasks.fields import FIELDS, Token
+from notewright_plugins.tasks import fields
+from notewright_plugins.tasks.fields import FIELDS, Token
 
 _START = re.compile(r"([\s>]*+)([-*+]|[0-9]++[.)]) ++\[(.)\]\s*+")
 _BLOCK_ID = re.compile(r"(?<= )\^([A-Za-z0-9-]++)\Z")

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from notewright.markdown import Note
-from notewright_plugins.packs.tasks.scan import tasks_in
-from notewright_plugins.packs.tasks.settings import TaskSettings
+from notewright_plugins.tasks.scan import tasks_in
+from notewright_plugins.tasks.settings import TaskSettings
 
 
 def found(text, **saved):

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from notewright_plugins.packs.tasks import recurrence
-from notewright_plugins.packs.tasks.fields import FIELDS, PRIORITIES, spelled
-from notewright_plugins.packs.tasks.line import TaskLine
+from notewright_plugins.tasks import recurrence
+from notewright_plugins.tasks.fields import FIELDS, PRIORITIES, spelled
+from notewright_plugins.tasks.line import TaskLine
 
 DATES = ("created", "start", "scheduled", "due", "cancelled", "done")
 

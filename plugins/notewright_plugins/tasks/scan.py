@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass
 
 from notewright.markdown import Note, line_start, next_line
-from notewright_plugins.packs.tasks.line import TaskLine
-from notewright_plugins.packs.tasks.settings import State, TaskSettings
+from notewright_plugins.tasks.line import TaskLine
+from notewright_plugins.tasks.settings import State, TaskSettings
 
 _CHECKBOX = re.compile(r" \[.\]")
 

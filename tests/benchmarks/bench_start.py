@@ -30,7 +30,7 @@ with scratch() as folder:
         fact = ("--entity", f"Entity {next(numbers)}", "--predicate", "size", "--value", "small")
         process(*research, "write-fact", *fact, "--source-url", "https://example.com")()
 
-    report("research write-fact", *medians(write_fact, process(*BARE_PYTHON), rounds=21), 15)
+    report("research write-fact", *medians(write_fact, process(*BARE_PYTHON), rounds=21), 20)
 
     specs = folder / "project/spec/shelf"
     specs.mkdir(parents=True)

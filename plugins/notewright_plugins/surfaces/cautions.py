@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from notewright.errors import Fault
 from notewright.markdown import Note, fold, is_tag_name
 from notewright.model import Surface, as_text, other_spelling
 from notewright.plugin import ReadCall
@@ -17,18 +18,28 @@ def warn_of_properties(call: ReadCall, note: Note, updates: Mapping[str, object]
         call.warn("not_a_tag", warning)
 
 
-def spelling_warnings(note: Note, keys: Iterable[str]) -> Iterator[str]:
+def spelling_faults(note: Note, keys: Iterable[str]) -> Iterator[Fault]:
     """`Rating` is never taken for `rating`, and never passed over in silence."""
     for key in dict.fromkeys(keys):
         other = other_spelling(note, key)
         if other:
-            yield f"{note.path} has {other}, which is not the same as {key}"
+            message = f"has {other}, which is not the same as {key}"
+            yield Fault("letter_case", message, path=note.path)
+
+
+def spelling_warnings(note: Note, keys: Iterable[str]) -> Iterator[str]:
+    """The spelling faults as sentences."""
+    return (f"{fault.path} {fault.message}" for fault in spelling_faults(note, keys))
 
 
 def surface_warnings(surface: Surface, note: Note) -> Iterator[str]:
     """The spelling warnings for all the properties that `surface` reads."""
-    stored = [field.key for field in surface.fields if field.stored]
-    return spelling_warnings(note, [*surface.match, *stored])
+    return spelling_warnings(note, keys_read_by(surface))
+
+
+def keys_read_by(surface: Surface) -> list[str]:
+    """Those of its `match`, and of its stored fields."""
+    return [*surface.match, *(field.key for field in surface.fields if field.stored)]
 
 
 def tag_warnings(updates: Mapping[str, object]) -> Iterator[str]:

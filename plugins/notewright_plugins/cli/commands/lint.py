@@ -15,7 +15,7 @@ from notewright_plugins.cli import output
 from notewright_plugins.cli.commands.lint_projects import inner_vault_faults, staleness_faults
 from notewright_plugins.cli.commands.lint_selection import select_notes
 from notewright_plugins.cli.session import Session, shared_options
-from notewright_plugins.surfaces.cautions import surface_warnings
+from notewright_plugins.surfaces.cautions import keys_read_by, spelling_faults
 
 _PROGRESS_EVERY = 500
 
@@ -85,9 +85,7 @@ def _check_note(call: ReadCall, note: Note, report: _Report) -> None:
         faults.append(fault)
     note.properties  # noqa: B018 - raises if the frontmatter is broken
     for governor, surface in surfaces:
-        for warning in surface_warnings(surface, note):
-            message = warning.removeprefix(f"{note.path} ")
-            report.warnings.append(Fault("letter_case", message, path=note.path))
+        report.warnings += spelling_faults(note, keys_read_by(surface))
         for fault in governor.faults(call.notes, surface, note):
             kind = f"{governor.pack.name} {surface.name}"
             report.findings.append(replace(fault, message=f"{fault.message} ({kind})"))

@@ -13,7 +13,7 @@ from notewright.plugin import (
     VaultFinder,
     hookimpl,
 )
-from notewright_plugins.packs.brain import index, place, report, sessions
+from notewright_plugins.packs.brain import index, place, sessions
 
 
 @hookimpl
@@ -50,4 +50,6 @@ def notewright_lookups() -> Mapping[str, Lookup]:
 
 @hookimpl
 def notewright_presenters() -> Mapping[str, Presenter]:
+    from notewright_plugins.packs.brain import report  # it loads the whole command line
+
     return {"brain.index_alone": report.IndexAlone(), "brain.report": report.Report()}

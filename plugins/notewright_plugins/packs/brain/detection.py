@@ -31,10 +31,13 @@ class NoVaultNamed(ConfigError):
 
 @dataclass(frozen=True)
 class Instructions:
+    """A project's CLAUDE.md or AGENTS.md."""
+
     path: Path
     text: str
 
     def resolve(self, spelled: str) -> Path:
+        """The real path for one that the text names."""
         return Path(os.path.realpath(self.path.parent / os.path.expanduser(spelled)))
 
 
@@ -42,7 +45,8 @@ def find_instructions() -> Instructions | None:
     """The first of the two files in the working folder or its three nearest ancestors."""
     here = Path.cwd()
     for folder in (here, *here.parents[:_ANCESTORS]):
-        for path in (folder / name for name in _NAMES):
+        for name in _NAMES:
+            path = folder / name
             if os.path.lexists(path):
                 return Instructions(path, _text_of(path))
     return None
@@ -52,7 +56,8 @@ def _text_of(path: Path) -> str:
     try:
         if not path.is_file():
             raise ConfigError(f"cannot read {path}: it is not a file")
-        return decode(path.read_bytes(), str(path)).removeprefix("\ufeff").replace("\0", " ")
+        text = decode(path.read_bytes(), str(path))
+        return text.removeprefix("\ufeff").replace("\0", " ")
     except OSError as error:
         raise ConfigError(f"cannot read {path}: {error.strerror}") from None
     except UnreadableError as error:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from notewright.errors import ConfigError, NotewrightError, NotFoundError
 from notewright.markdown import Note, fold
-from notewright.model import join
+from notewright.model import join, name_of
 from notewright.plugin import Governor, Notes, ReadCall
 from notewright_plugins.packs.brain.detection import find_instructions, named_folder, slug_of
 from notewright_plugins.packs.brain.read_only import why_read_only
@@ -18,16 +18,19 @@ INDEX_ENDING = "-brain.md"
 
 
 def locate() -> Path:
+    """The project's folder in the vault, as its instructions name it."""
     return named_folder()[1]
 
 
 def slug_at(call: ReadCall, base: str) -> str:
-    return slug_of(base.rpartition("/")[2] or call.place.root.name)
+    """The project's name, as its index spells it."""
+    return slug_of(name_of(base) or call.place.root.name)
 
 
 def index_path(call: ReadCall, base: str) -> str:
     """Where the index is, or will be. One made before the folder was renamed still counts."""
-    slug, folder = slug_at(call, base), call.notes.locate(join(base, FOLDER))
+    slug = slug_at(call, base)
+    folder = call.notes.locate(join(base, FOLDER))
     derived = call.notes.locate(join(folder, slug + INDEX_ENDING))
     if call.notes.read(derived) is not None:
         return derived
@@ -44,14 +47,17 @@ def index_path(call: ReadCall, base: str) -> str:
 
 
 def existing_index(call: ReadCall) -> Note | None:
+    """The index, or None where there is no brain."""
     with suppress(ConfigError):
         return call.notes.note(index_path(call, call.base))
     return None
 
 
 def required_index(call: ReadCall) -> Note:
+    """The index. Raises `not_found` where there is no brain."""
     path = index_path(call, call.base)
-    if note := call.notes.note(path):
+    note = call.notes.note(path)
+    if note:
         return note
     raise NotFoundError.one(
         "no_index",
@@ -72,7 +78,7 @@ def is_brain(call: ReadCall, base: str, found: Sequence[str]) -> bool:
     """An essay called `brain/second-brain.md` makes no brain."""
     name = slug_at(call, base) + INDEX_ENDING
     return any(
-        fold(path.rpartition("/")[2]) == name
+        fold(name_of(path)) == name
         or _says_it_is_an_index(call.notes.before, path)
         or _says_it_is_an_index(call.notes, path)
         for path in found
@@ -80,5 +86,9 @@ def is_brain(call: ReadCall, base: str, found: Sequence[str]) -> bool:
 
 
 def why_protected(call: ReadCall, governor: Governor, path: str) -> str | None:
-    instructions, root = find_instructions(), call.place.root
-    return why_read_only(instructions, root / governor.base, root / path) if instructions else None
+    """Why `path` may not be changed, if the project's instructions mark it as read-only."""
+    instructions = find_instructions()
+    if instructions is None:
+        return None
+    root = call.place.root
+    return why_read_only(instructions, root / governor.base, root / path)

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
-from notewright.model import Operation, Pack
+from notewright.model import Json, JsonObject, Operation, Pack
 from notewright.results import Result, WriteResult
 from notewright_plugins.cli.operations import Terminal
 from notewright_plugins.cli.output import harmless, outline
@@ -27,38 +26,47 @@ class IndexAlone(Terminal):
 
 
 class Report(Terminal):
+    """A few lines on what was read and written, and on what to do next."""
+
     def run(
         self,
         session: Session,
         pack: Pack,
         operation: Operation,
-        given: dict[str, Any],
-        extras: Mapping[str, Any],
+        given: JsonObject,
+        extras: Mapping[str, Json],
     ) -> None:
-        render = partial(_report, session, pack, operation)
-        session.perform(pack, operation, given, lambda result: harmless(render(result)))
+        session.perform(pack, operation, given, partial(_report, session, pack, operation))
 
 
-def _report(session: Session, pack: Pack, operation: Operation, result: Any) -> str:
-    is_write = isinstance(result, WriteResult)
-    if is_write and not result.executed:
+def _report(session: Session, pack: Pack, operation: Operation, result: Result) -> str:
+    if isinstance(result, WriteResult) and not result.executed:
         return ""  # the diff says it all
     with session.host.looking(pack) as call:
-        index, brain = place.index_path(call, call.base), call.locate(place.FOLDER)
-        index = str(call.place.root / index)
-    paths = [each.path.removeprefix(f"{brain}/") for each in (result.changes if is_write else ())]
-    hits, topics = result.data.get("hits", []), result.data.get("synthesize", [])
-    suggested = _NEXT.get(operation.name, "nothing") if paths else "nothing"
-    if topics:
-        suggested = "synthesize topic " + ", ".join(each["topic"] for each in topics)
+        index = call.place.root / place.index_path(call, call.base)
+        brain = call.locate(place.FOLDER)
+    hits = result.data.get("hits", [])
+    if isinstance(result, WriteResult):
+        written = [change.path.removeprefix(f"{brain}/") for change in result.changes]
+        read = result.data.get("read", 1)
+    else:
+        written = []
+        read = len(hits)
     backend = session.settings.backend.value.removeprefix("obsidian-")
-    lines = [
-        *([*outline(hits), ""] if hits else []),
+    lines = [*outline(hits), ""] if hits else []
+    lines += [
         f"obsidian-brain: {operation.name}",
         f"  index: {index} (mode: {backend})",
-        f"  wrote: {', '.join(paths) or 'nothing'}",
-        f"  read: {result.data.get('read', 1) if is_write else len(hits)}",
+        f"  wrote: {', '.join(written) or 'nothing'}",
+        f"  read: {read}",
         "",
-        f"Suggested next: {suggested}",
+        f"Suggested next: {_next_step(operation, result, written)}",
     ]
-    return "\n".join(lines)
+    return harmless("\n".join(lines))
+
+
+def _next_step(operation: Operation, result: Result, written: list[str]) -> str:
+    topics = [each["topic"] for each in result.data.get("synthesize", [])]
+    if topics:
+        return f"synthesize topic {', '.join(topics)}"
+    return _NEXT.get(operation.name, "nothing") if written else "nothing"

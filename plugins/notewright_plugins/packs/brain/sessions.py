@@ -4,131 +4,164 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING
 
 from notewright.errors import NotewrightError
 from notewright.markdown import Note, slug, wikilink
-from notewright.model import FILTERS, Json, as_list, as_text, note_fields, same_name
+from notewright.model import FILTERS, as_list, as_text, note_fields, same_name, stem_of
 from notewright.plugin import ReadCall, WriteCall
+from notewright_plugins.features.lists import make_room
+from notewright_plugins.indexes import Hit, search
 from notewright_plugins.packs.brain import place
 from notewright_plugins.packs.brain.index import stamped
+from notewright_plugins.surfaces.kin import surface_paths
+
+if TYPE_CHECKING:
+    from notewright_packs.brain import (
+        RecallDataHitsItem,
+        RecallInput,
+        RecallOutput,
+        SyncDataSynthesizeItem,
+        SyncInput,
+        SyncOutput,
+    )
 
 # Other nested tags sort notes by project or state, and `brain-` tags by kind.
 _TOPIC_TAG = re.compile(r"topic/.+|(?!brain(?:-|$))[^/]+", re.IGNORECASE)
 
 
-def recall(call: ReadCall, given: Mapping[str, Json]) -> dict[str, Any]:
-    from notewright_plugins.indexes import search
-
-    brain, limit = call.locate(place.FOLDER), given["limit"]
-    in_brain = given["scope"] == "brain"
-    if in_brain:
+def recall(call: ReadCall, given: RecallInput) -> RecallOutput:
+    """The brain's best notes for a query, in full; or excerpts of the project's other notes."""
+    brain = call.locate(place.FOLDER)
+    if given["scope"] == "brain":
         lists = call.notes.walk(call.locate(call.options["lists"]))
-        passed_over = {place.required_index(call).path, *lists}
-    else:
-        passed_over = set(call.notes.walk(brain))
-    found = search(
-        call,
-        given["query"],
-        folder=brain if in_brain else call.base,
-        limit=limit + len(passed_over),
-        any_word=True,
-    )
-    hits = []
-    for hit in [each for each in found if each.path not in passed_over][:limit]:
-        hits.append({"path": hit.path, "excerpt": hit.excerpt})
-        if in_brain and (note := _readable(call, hit.path)):
-            hits[-1]["body"] = note.body
-            if successor := note.properties_or_empty.get("superseded_by"):
-                hits[-1]["superseded_by"] = as_text(successor)
-    return {"hits": hits}
+        hits = _best(call, given, brain, passed_over={place.required_index(call).path, *lists})
+        return {"hits": [_in_full(call, hit) for hit in hits]}
+    hits = _best(call, given, call.base, passed_over=set(call.notes.walk(brain)))
+    return {"hits": [{"path": hit.path, "excerpt": hit.excerpt} for hit in hits]}
 
 
-def sync(call: WriteCall, given: Mapping[str, Json]) -> dict[str, Any]:
-    from notewright_plugins.features.lists import make_room
-    from notewright_plugins.surfaces.kin import surface_paths
+def _best(call: ReadCall, given: RecallInput, folder: str, passed_over: set[str]) -> list[Hit]:
+    enough = given["limit"] + len(passed_over)
+    found = search(call, given["query"], folder=folder, limit=enough, any_word=True)
+    hits = [hit for hit in found if hit.path not in passed_over]
+    return hits[: given["limit"]]
 
+
+def _in_full(call: ReadCall, hit: Hit) -> RecallDataHitsItem:
+    shown: RecallDataHitsItem = {"path": hit.path, "excerpt": hit.excerpt}
+    note = _readable(call, hit.path)
+    if note:
+        shown["body"] = note.body
+        successor = note.properties_or_empty.get("superseded_by")
+        if successor:
+            shown["superseded_by"] = as_text(successor)
+    return shown
+
+
+def sync(call: WriteCall, given: SyncInput) -> SyncOutput:
+    """Add the summary, bring the index and today's topics up to date, and name topics to write."""
     index = place.required_index(call)
-    surface, today = call.pack.surfaces["session"], call.template_values["today"]
-
-    def sessions() -> list[Note]:
-        paths = surface_paths(call, surface)
-        # A busy day's sessions all count as recent.
-        chosen = paths[-call.options["recent"] :] + [p for p in paths if f"/{today}-" in p]
-        return [note for path in sorted(set(chosen)) if (note := _readable(call, path))]
-
-    if given.get("summary", "").strip():
-        _append_summary(call, index, [note for note in sessions() if f"/{today}-" in note.path])
-    recent = sessions()
+    summary = given.get("summary", "")
+    if summary.strip():
+        call.subject = _add_summary(call, index, summary, given.get("title"))
+    else:
+        call.subject = index.path
+    recent = _recent_sessions(call)
     topics = surface_paths(call, call.pack.surfaces["topic"])
-    known = _names_of(call, topics)
-    for note in (each for each in recent if f"/{today}-" in each.path):
-        call.plan.put(note, surface=surface)  # which lists it, if it was written by hand
-        for path in {known[name] for name in _topics_of(call, note, topics) if name in known}:
-            if topic := _readable(call, path):
-                call.plan.put(stamped(call, topic))
+    topic_paths = _paths_by_name(call, topics)
+    counts: Counter[str] = Counter()
+    for session in recent:
+        names = _topics_of(call, session, topics)
+        counts.update(names)
+        if _is_todays(call, session.path):
+            # This lists it, if it was written by hand.
+            call.plan.put(session, surface=call.pack.surfaces["session"])
+            _stamp_all(call, {topic_paths[name] for name in names if name in topic_paths})
     call.plan.put(stamped(call, index))
     make_room(call, index.path)
-    call.subject = call.subject or index.path
-    counts = Counter(name for note in recent for name in _topics_of(call, note, topics))
-    return {
-        "synthesize": [
-            {"topic": name, "sessions": count}
-            for name, count in sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
-            if count >= call.options["recurring"] and name not in known
-        ],
-        "read": len(recent) + 1,
-    }
+
+    unwritten: list[SyncDataSynthesizeItem] = []
+    for name in sorted(counts, key=lambda name: (-counts[name], name)):
+        if counts[name] >= call.options["recurring"] and name not in topic_paths:
+            unwritten.append({"topic": name, "sessions": counts[name]})
+    return {"synthesize": unwritten, "read": len(recent) + 1}
 
 
-def _append_summary(call: WriteCall, index: Note, todays: list[Note]) -> None:
-    title, summary = call.given.get("title"), call.given["summary"]
-    titles = {
-        note.path: note_fields(call.pack.surfaces["session"], call.relative(note.path), note)[
-            "title"
-        ]
-        for note in todays
-    }
+def _stamp_all(call: WriteCall, paths: set[str]) -> None:
+    for path in sorted(paths):
+        note = _readable(call, path)
+        if note:
+            call.plan.put(stamped(call, note))
+
+
+def _is_todays(call: ReadCall, path: str) -> bool:
+    return f"/{call.template_values['today']}-" in path
+
+
+def _recent_sessions(call: ReadCall) -> list[Note]:
+    """Oldest first. A busy day's sessions all count as recent."""
+    paths = surface_paths(call, call.pack.surfaces["session"])
+    latest = paths[-call.options["recent"] :]
+    todays = [path for path in paths if _is_todays(call, path)]
+    notes = [_readable(call, path) for path in sorted({*latest, *todays})]
+    return [note for note in notes if note]
+
+
+def _add_summary(call: WriteCall, index: Note, summary: str, title: str | None) -> str | None:
+    """Add it to today's session of this title, else to the newest. Returns that session's path."""
+    todays = [note for note in _recent_sessions(call) if _is_todays(call, note.path)]
     if title:
-        active = next((note for note in todays if same_name(titles[note.path], title)), None)
-    else:  # the index lists the newest first
-        listed = (call.notes.resolve(link.target, index.path) for link in index.markdown.body_links)
-        path = next((path for path in listed if path in titles), None)
-        active = next(
-            (note for note in todays if note.path == path), todays[-1] if todays else None
-        )
-        title = titles[active.path] if active else call.options["untitled"]
-    quoted = f"\n{FILTERS['quote'](summary)}\n"
-    if active and quoted in active.body.replace("\r\n", "\n"):
-        call.subject = active.path
+        namesakes = (note for note in todays if same_name(_title_of(call, note), title))
+        session = next(namesakes, None)
     else:
-        call.subject = call.vault.run(
-            call.pack, "write_session", {"title": title, "summary": summary}
-        ).path
+        session = _newest(call, index, todays)
+        title = _title_of(call, session) if session else call.options["untitled"]
+    quoted = f"\n{FILTERS['quote'](summary)}\n"
+    if session and quoted in session.body.replace("\r\n", "\n"):
+        return session.path
+    return call.vault.run(call.pack, "write_session", {"title": title, "summary": summary}).path
 
 
-def _topics_of(call: WriteCall, note: Note, topics: list[str]) -> set[str]:
+def _title_of(call: ReadCall, session: Note) -> str:
+    fields = note_fields(call.pack.surfaces["session"], call.relative(session.path), session)
+    title: str = fields["title"]
+    return title
+
+
+def _newest(call: ReadCall, index: Note, sessions: list[Note]) -> Note | None:
+    """The index lists the newest first. If it lists none of them, the last by name will do."""
+    by_path = {session.path: session for session in sessions}
+    for link in index.markdown.body_links:
+        path = call.notes.resolve(link.target, index.path)
+        if path and path in by_path:
+            return by_path[path]
+    return sessions[-1] if sessions else None
+
+
+def _topics_of(call: ReadCall, note: Note, topics: list[str]) -> set[str]:
     """Its `topics`, its tags, and its links to topics or to notes yet to be written."""
-    listed = as_list(note.properties_or_empty.get("topics"))
-    names = [link.target if (link := wikilink(each)) else as_text(each) for each in listed if each]
-    names += filter(_TOPIC_TAG.fullmatch, note.markdown.tags)
-    names += (
-        link.target
-        for link in note.markdown.body_links
-        if call.notes.resolve(link.target, note.path) in (None, *topics)
-    )
-    return {slug(name.rpartition("/")[2].removesuffix(".md")) for name in names}
+    names = [tag for tag in note.markdown.tags if _TOPIC_TAG.fullmatch(tag)]
+    for listed in filter(None, as_list(note.properties_or_empty.get("topics"))):
+        as_link = wikilink(listed)
+        names.append(as_link.target if as_link else as_text(listed))
+    for link in note.markdown.body_links:
+        path = call.notes.resolve(link.target, note.path)
+        if path is None or path in topics:
+            names.append(link.target)
+    return {slug(stem_of(name)) for name in names}
 
 
-def _names_of(call: WriteCall, topics: list[str]) -> dict[str, str]:
-    def names(path: str) -> Iterator[str]:
-        yield path.rpartition("/")[2][:-3]
-        if note := _readable(call, path):
-            yield from note.markdown.aliases
-
-    return {slug(name): path for path in topics for name in names(path)}
+def _paths_by_name(call: ReadCall, topics: list[str]) -> dict[str, str]:
+    """Each topic's path, by the slug of its name and of each alias."""
+    paths = {}
+    for path in topics:
+        note = _readable(call, path)
+        aliases = note.markdown.aliases if note else []
+        for name in (stem_of(path), *aliases):
+            paths[slug(name)] = path
+    return paths
 
 
 def _readable(call: ReadCall, path: str) -> Note | None:

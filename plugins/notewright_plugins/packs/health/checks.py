@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypedDict, cast
 
+from notewright.errors import Fault
 from notewright.markdown import fold, heading_key
 from notewright.model import is_note, matches_any
 from notewright.plugin import ReadCall
@@ -17,7 +18,26 @@ from notewright_plugins.packs.health.suggestions import Suggester
 from notewright_plugins.packs.health.tags import tag_report
 from notewright_plugins.packs.health.templates import templates_among
 
-Item = TypeVar("Item")
+if TYPE_CHECKING:
+    from notewright_packs.health import (
+        AuditDataBrokenAnchors,
+        AuditDataBrokenAnchorsItemsItem,
+        AuditDataBrokenLinks,
+        AuditDataBrokenLinksItemsItem,
+        AuditDataOrphans,
+        AuditDataStale,
+        AuditDataStaleItemsItem,
+        AuditDataStubs,
+        AuditDataStubsItemsItem,
+        AuditDataTags,
+        AuditDataUnreadable,
+        AuditDataUnreadableItemsItem,
+        AuditInput,
+        AuditOutput,
+    )
+
+#: The place and level of each heading, by its key; and the block ids, each with its `^`.
+_Anchors: TypeAlias = dict[str, list[tuple[int, int]]]
 
 _DAY = 86_400
 
@@ -29,58 +49,76 @@ class _Place(NamedTuple):
     number: int
 
 
+class _Link(TypedDict):
+    """What every finding about a link says."""
+
+    source: str
+    target: str
+    line: int
+    in_property: bool
+
+
 class Audit:
     """Links from the whole vault count, but only the files in scope are reported on."""
 
-    def __init__(self, call: ReadCall, graph: Graph) -> None:
-        self._call, self._graph, self._arguments = call, graph, call.given
+    def __init__(self, call: ReadCall, given: AuditInput, graph: Graph) -> None:
+        self._call = call
+        self._given = given
+        self._graph = graph
+        self._limit = given["limit"] or None
         self._is_excluded = excluded_by_app(call.notes)
         self._templates = templates_among(call, graph.files)
-        self._sources = {p: each for p, each in graph.sources.items() if self._in_scope(p)}
-        self._notes = {p: each for p, each in self._sources.items() if is_note(p)}
+        self._sources = {path: each for path, each in graph.sources.items() if self._in_scope(path)}
+        self._notes = {path: each for path, each in self._sources.items() if is_note(path)}
 
-    def findings(self) -> dict[str, Any]:
-        checks: dict[str, Callable[[], Any]] = {
+    def findings(self) -> AuditOutput:
+        """What the chosen checks find. `previous` is left for the caller to fill in."""
+        checks = {
             "orphans": self._orphans,
             "broken_links": self._broken_links,
             "broken_anchors": self._broken_anchors,
             "stubs": self._stubs,
             "stale": self._stale,
-            "tags": lambda: tag_report(self._notes, self._arguments["limit"] or None),
+            "tags": self._tags,
         }
-        chosen = set(self._arguments.get("checks") or checks)
+        chosen: set[str] = set(self._given.get("checks") or checks)
         if "stale" in chosen and "stat" not in self._call.place.capabilities:
             chosen.remove("stale")
             self._call.warn(
                 "no_times", "stale notes were not looked for: this backend gives no times"
             )
-        faults = [fault for fault in self._graph.faults if self._in_scope(fault.path or "")]
-        unread = {f.path for f in faults if f.code != "link" and is_note(f.path or "")}
         if not self._notes:
             self._call.warn(
                 "no_notes", "there are no notes to audit; check the vault's path and `exclude`"
             )
-        return {
-            "total_notes": len(self._notes.keys() | unread),
-            **{name: check() for name, check in checks.items() if name in chosen},
-            "unreadable": self._listed(
-                faults, lambda f: {"path": f.path, "reason": f.message, "line": f.line}
-            ),
-        }
+        faults = [fault for fault in self._graph.faults if self._in_scope(fault.path or "")]
+        found = {"mode": self._mode(), "total_notes": self._total_notes(faults)}
+        for name, check in checks.items():
+            if name in chosen:
+                found[name] = check()
+        found["unreadable"] = self._unreadable(faults)
+        found["previous"] = None
+        return cast("AuditOutput", found)  # filled key by key, to keep the order that people see
+
+    def _mode(self) -> str:
+        place = self._call.place
+        if place.fallback_reason:
+            return f"{place.backend} (auto fell back: {place.fallback_reason})"
+        return place.backend
+
+    def _total_notes(self, faults: list[Fault]) -> int:
+        """A note that could not be read counts too. A symbolic link does not."""
+        unread = [fault.path or "" for fault in faults if fault.code != "link"]
+        return len({*self._notes, *filter(is_note, unread)})
 
     def _in_scope(self, path: str) -> bool:
-        call, excluded = self._call, self._arguments.get("exclude")
-        return not (
-            (call.base and not path.startswith(f"{call.base}/"))
-            or is_audit_note(path)
-            or self._is_excluded(path)
-            or path in self._templates
-            or (excluded and matches_any(call.relative(path), excluded))
-        )
-
-    def _listed(self, found: Sequence[Item], shown: Callable[[Item], Any]) -> dict[str, Any]:
-        items = [shown(each) for each in found[: self._arguments["limit"] or None]]
-        return {"count": len(found), "items": items}
+        base = self._call.base
+        if base and not path.startswith(f"{base}/"):
+            return False
+        if is_audit_note(path) or self._is_excluded(path) or path in self._templates:
+            return False
+        excluded = self._given.get("exclude")
+        return not (excluded and matches_any(self._call.relative(path), excluded))
 
     @cached_property
     def _resolved(self) -> dict[str, list[str | None]]:
@@ -95,96 +133,120 @@ class Audit:
     def _suggester(self) -> Suggester:
         return Suggester(self._graph)
 
-    def _orphans(self) -> dict[str, Any]:
-        linked = {to for path, found in self._resolved.items() for to in found if to != path}
-        return self._listed([path for path in self._notes if path not in linked], str)
+    def _orphans(self) -> AuditDataOrphans:
+        linked: set[str | None] = set()
+        for source, paths in self._resolved.items():
+            linked.update(path for path in paths if path != source)
+        orphans = [path for path in self._notes if path not in linked]
+        return {"count": len(orphans), "items": orphans[: self._limit]}
 
-    def _broken_links(self) -> dict[str, Any]:
-        broken = [
-            _Place(path, number)
-            for path in self._sources
-            if None in self._resolved[path]
-            for number, found in enumerate(self._resolved[path])
-            if found is None
-        ]
+    def _broken_links(self) -> AuditDataBrokenLinks:
+        broken = []
+        for source in self._sources:
+            for number, path in enumerate(self._resolved[source]):
+                if path is None:
+                    broken.append(_Place(source, number))
         # Those in properties come last: people often leave one there on purpose.
-        broken.sort(key=lambda place: place.number < self._sources[place.source].in_properties)
+        broken.sort(key=self._is_in_property)
+        items: list[AuditDataBrokenLinksItemsItem] = []
+        for place in broken[: self._limit]:
+            link = self._link(place)
+            items.append({**link, "suggestion": self._suggester.for_target(link["target"])})
+        return {"count": len(broken), "items": items}
 
-        def shown(place: _Place) -> dict[str, Any]:
-            item = self._link(place)
-            return item | {"suggestion": self._suggester.for_target(item["target"])}
+    def _broken_anchors(self) -> AuditDataBrokenAnchors:
+        anchored = []
+        for name, source in self._sources.items():
+            for number, part in source.parts:
+                path = self._resolved[name][number]
+                if path and is_note(path):
+                    anchored.append((_Place(name, number), path, part))
+        known = self._anchors_of(sorted({path for _, path, _ in anchored}))
+        broken: list[AuditDataBrokenAnchorsItemsItem] = []
+        for place, path, part in anchored:
+            if path in known and not _has_anchor(known[path], part):
+                broken.append({**self._link(place), "anchor": part})
+        return {"count": len(broken), "items": broken[: self._limit]}
 
-        return self._listed(broken, shown)
+    def _anchors_of(self, paths: list[str]) -> dict[str, _Anchors]:
+        if not paths:
+            return {}
+        return cached_json(self._call, "anchors", "1", _anchors, paths).answer
 
-    def _broken_anchors(self) -> dict[str, Any]:
-        anchored = [
-            (_Place(path, number), to, part)
-            for path, source in self._sources.items()
-            for number, part in source.parts
-            if (to := self._resolved[path][number]) and is_note(to)
-        ]
-        targets = sorted({to for _, to, _ in anchored})
-        known = cached_json(self._call, "anchors", "1", _anchors, targets).answer if targets else {}
-        broken = [
-            (place, part)
-            for place, to, part in anchored
-            if to in known and not _has_anchor(known[to], part)
-        ]
-        return self._listed(broken, lambda found: self._link(found[0]) | {"anchor": found[1]})
-
-    def _link(self, place: _Place) -> dict[str, Any]:
+    def _link(self, place: _Place) -> _Link:
         source = self._sources[place.source]
+        target = source.targets[place.number]
+        if not is_note(place.source):  # the index roots the paths of a canvas's cards
+            target = target.removeprefix("/")
         return {
             "source": place.source,
-            "target": source.targets[place.number].removeprefix("/" * (not is_note(place.source))),
+            "target": target,
             "line": source.lines[place.number],
-            "in_property": place.number < source.in_properties,
+            "in_property": self._is_in_property(place),
         }
+
+    def _is_in_property(self, place: _Place) -> bool:
+        return place.number < self._sources[place.source].in_properties
 
     def _without_links(self) -> Iterator[tuple[str, Source]]:
         for path, note in self._notes.items():
             if note.words is not None and not (note.fault and note.fault[0] == "encoding"):
                 yield path, note
 
-    def _stubs(self) -> dict[str, Any]:
-        counts = sorted((note.words or 0, path) for path, note in self._without_links())
-        stubs = [each for each in counts if each[0] < self._arguments["stub_words"]]
-        return self._listed(stubs, lambda stub: {"path": stub[1], "word_count": stub[0]})
+    def _stubs(self) -> AuditDataStubs:
+        stubs: list[AuditDataStubsItemsItem] = []
+        for path, note in self._without_links():
+            words = note.words or 0
+            if words < self._given["stub_words"]:
+                stubs.append({"path": path, "word_count": words})
+        stubs.sort(key=lambda stub: (stub["word_count"], stub["path"]))
+        return {"count": len(stubs), "items": stubs[: self._limit]}
 
-    def _stale(self) -> dict[str, Any]:
-        now, stats = self._call.now.timestamp(), self._graph.stats
-        ages = [
-            (now - stat.modified_ns / 1e9, path)
-            for path, _ in self._without_links()
-            if (stat := stats.get(path))
-        ]
+    def _stale(self) -> AuditDataStale:
+        now = self._call.now.timestamp()
+        stale: list[AuditDataStaleItemsItem] = []
+        for path, _ in self._without_links():
+            stat = self._graph.stats.get(path)
+            if stat is None:
+                continue
+            age = now - stat.modified_ns / 1e9
+            if age > self._given["stale_days"] * _DAY:
+                stale.append({"path": path, "days_since_modified": int(age // _DAY)})
         # By whole days, so that the order does not hang on a backend's precision.
-        stale = sorted(
-            (-int(age // _DAY), path)
-            for age, path in ages
-            if age > self._arguments["stale_days"] * _DAY
-        )
-        return self._listed(stale, lambda old: {"path": old[1], "days_since_modified": -old[0]})
+        stale.sort(key=lambda note: (-note["days_since_modified"], note["path"]))
+        return {"count": len(stale), "items": stale[: self._limit]}
+
+    def _tags(self) -> AuditDataTags:
+        return tag_report(self._notes, self._limit)
+
+    def _unreadable(self, faults: list[Fault]) -> AuditDataUnreadable:
+        items: list[AuditDataUnreadableItemsItem] = []
+        for fault in faults[: self._limit]:
+            items.append({"path": fault.path or "", "reason": fault.message, "line": fault.line})
+        return {"count": len(faults), "items": items}
 
 
-def _anchors(path: str, data: bytes) -> Any:
-    """The place and level of each heading, by its key; and the block ids, each with its `^`."""
+def _anchors(path: str, data: bytes) -> _Anchors:
     note, _ = read_leniently(path, data)
-    anchors: dict[str, list[tuple[int, int]]] = {f"^{name}": [] for name in note.markdown.blocks}
+    anchors: _Anchors = {f"^{name}": [] for name in note.markdown.blocks}
     for place, heading in enumerate(note.markdown.headings):
         anchors.setdefault(heading_key(heading.text), []).append((place, heading.level))
     return anchors
 
 
-def _has_anchor(anchors: dict[str, list[tuple[int, int]]], part: str) -> bool:
+def _has_anchor(anchors: _Anchors, part: str) -> bool:
     """Each further `#name` must be a later and deeper heading."""
     names = [name.strip() for name in part.split("#") if name.strip()]
-    if len(names) == 1 and names[0].startswith(("^", "[^")):
-        return names[0][0] == "[" or fold(names[0]) in anchors  # footnotes are not checked
-    place, level = -1, 0
+    if len(names) == 1 and names[0].startswith("[^"):
+        return True  # footnotes are not checked
+    if len(names) == 1 and names[0].startswith("^"):
+        return fold(names[0]) in anchors
+    last_place, last_level = -1, 0
     for name in names:
-        found = (each for each in anchors.get(heading_key(name), ()) if each[0] > place)
-        place, level = next((each for each in found if each[1] > level), (-1, 0))
-        if place < 0:
+        for place, level in anchors.get(heading_key(name), ()):
+            if place > last_place and level > last_level:
+                last_place, last_level = place, level
+                break
+        else:
             return False
     return True

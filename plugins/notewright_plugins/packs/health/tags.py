@@ -5,33 +5,39 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING
 
 from notewright.markdown import fold
 from notewright_plugins.indexes.graph import Source
+
+if TYPE_CHECKING:
+    from notewright_packs.health import AuditDataTags
 
 _TOP = 10
 _SEPARATOR = re.compile(r"(?<!\d)[-_/]|[-_/](?!\d)")
 _NOT_PLURALS = frozenset(("news", "series", "species", "windows", "https", "canvas"))
 
 
-def tag_report(notes: Mapping[str, Source], limit: int | None) -> dict[str, Any]:
+def tag_report(notes: Mapping[str, Source], limit: int | None) -> AuditDataTags:
     """Counts are of notes, and ignore case as Obsidian does."""
-    spellings = Counter(name for note in notes.values() for name in note.tags)
-    folded = {name: fold(name) for name in spellings}
-    counts = Counter(tag for note in notes.values() for tag in {folded[n] for n in note.tags})
+    spellings: Counter[str] = Counter()
+    counts: Counter[str] = Counter()
+    for note in notes.values():
+        spellings.update(note.tags)
+        counts.update(set(map(fold, note.tags)))
     shown: dict[str, str] = {}
     groups: dict[str, list[str]] = {}
     for name in sorted(spellings, key=lambda name: (-spellings[name], name)):
-        shown.setdefault(folded[name], name)
-        groups.setdefault(_bare(folded[name]), []).append(name)
+        shown.setdefault(fold(name), name)
+        groups.setdefault(_bare(fold(name)), []).append(name)
     ranked = sorted(counts, key=lambda tag: (-counts[tag], tag))
     singletons = [shown[tag] for tag in ranked if counts[tag] == 1]
+    variants = [names for names in groups.values() if len(names) > 1]
     return {
         "unique": len(counts),
         "singletons": {"count": len(singletons), "items": singletons[:limit]},
         "top": [{"name": shown[tag], "count": counts[tag]} for tag in ranked[:_TOP]],
-        "variants": [names for names in groups.values() if len(names) > 1][:limit],
+        "variants": variants[:limit],
     }
 
 

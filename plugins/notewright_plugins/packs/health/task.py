@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from datetime import datetime
-from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from notewright.errors import ConfigError
 from notewright.markdown import Style, entry_lines, slug
+
+if TYPE_CHECKING:
+    from notewright_packs.health import AuditOutput
 
 _SLUG_CHARACTERS = 20
 
 
 class Task:
-    """With no `parent` folder, it keeps nothing."""
+    """The record of one run. With no `parent` folder, it keeps nothing."""
 
     def __init__(self, parent: Path | None, vault: Path, now: datetime) -> None:
-        self._vault, self._now = vault, now
+        self._vault = vault
+        self._now = now
         self._state = {
             "Status": "running",
             "Phase": "0",
@@ -29,15 +32,16 @@ class Task:
         self.update()
 
     def update(self, **state: str) -> None:
+        """Set these lines of `state.md`."""
         self._state |= {name.capitalize(): value for name, value in state.items()}
         self._write("state.md", (f"{name}: {value}\n" for name, value in self._state.items()))
 
-    def keep_findings(self, data: Mapping[str, Any]) -> None:
+    def keep_findings(self, data: AuditOutput) -> None:
+        """Write `audit_data.md`."""
         checked = self._now.isoformat(timespec="seconds")
         findings = {"vault_path": str(self._vault), "checked_at": checked, **data}
-        self._write(
-            "audit_data.md", (entry_lines(*entry, 0, Style()) for entry in findings.items())
-        )
+        entries = [entry_lines(key, value, 0, Style()) for key, value in findings.items()]
+        self._write("audit_data.md", entries)
         self.update(phase="1.5", mode=data["mode"])
 
     def _new_folder(self, parent: Path) -> Path:
@@ -45,8 +49,11 @@ class Task:
         name = f"{self._now:%Y_%m_%d}_vault-health_{vault}"
         try:
             parent.mkdir(parents=True, exist_ok=True)
-            names = (name if number == 1 else f"{name}_v{number}" for number in count(1))
-            folder = next(parent / each for each in names if not (parent / each).exists())
+            folder = parent / name
+            number = 1
+            while folder.exists():
+                number += 1
+                folder = parent / f"{name}_v{number}"
             folder.mkdir()
         except OSError as error:
             raise ConfigError(f"cannot make a task folder in {parent}: {error.strerror}") from None

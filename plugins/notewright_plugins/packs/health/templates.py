@@ -6,16 +6,17 @@ from collections.abc import Collection
 
 from notewright.markdown import fold
 from notewright.model import Pack, is_note, matches_any, parse_template
-from notewright.plugin import ReadCall
+from notewright.plugin import Notes, ReadCall
 
 
 def templates_among(call: ReadCall, paths: Collection[str]) -> set[str]:
     """Those in Obsidian's template folders, its daily notes' own, and each surface's."""
     stored = call.notes.stored
     found = set(filter(stored.is_template, paths)) if stored.template_folders else set()
-    daily = stored.app_settings("daily-notes.json").get("template")
-    daily = fold(_as_note(daily.strip("/ "))) if isinstance(daily, str) else None
-    globs = [glob for pack in call.rules.packs for glob in _starts(pack)]
+    daily = _daily_template(stored)
+    globs = []
+    for pack in call.rules.packs:
+        globs += _starts(pack)
     # Finding the packs that govern a path is slow, so it is done only where the name fits.
     endings = tuple(fold(glob.rpartition("*")[2]) for glob in globs)
     for path in paths:
@@ -25,6 +26,12 @@ def templates_among(call: ReadCall, paths: Collection[str]) -> set[str]:
     return found
 
 
+def _daily_template(notes: Notes) -> str | None:
+    """Its folded path, if the vault has set one."""
+    name = notes.app_settings("daily-notes.json").get("template")
+    return fold(_as_note(name.strip("/ "))) if isinstance(name, str) else None
+
+
 def _starts_a_surface(call: ReadCall, path: str) -> bool:
     governors = call.rules.governors(path)
     return any(matches_any(each.relative(path), _starts(each.pack)) for each in governors)
@@ -32,13 +39,13 @@ def _starts_a_surface(call: ReadCall, path: str) -> bool:
 
 def _starts(pack: Pack) -> list[str]:
     """Each `start_from` as a glob."""
-    return [
-        _as_note(
-            "".join(piece if isinstance(piece, str) else "*" for piece in parse_template(name))
-        )
-        for surface in pack.surfaces.values()
-        if (name := surface.body.start_from)
-    ]
+    globs = []
+    for surface in pack.surfaces.values():
+        if surface.body.start_from:
+            pieces = parse_template(surface.body.start_from)
+            glob = "".join(piece if isinstance(piece, str) else "*" for piece in pieces)
+            globs.append(_as_note(glob))
+    return globs
 
 
 def _as_note(name: str) -> str:

@@ -2,30 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias
 
 import click
 
 from notewright.errors import ValidationError
 from notewright.host import Controls, real_path
-from notewright.model import Operation, Pack, is_hidden
+from notewright.model import Json, JsonObject, Operation, Pack, Schema, is_hidden
 from notewright.results import ReadResult, WriteResult
 from notewright_plugins.cli import output
 from notewright_plugins.cli.operations import Terminal
 from notewright_plugins.cli.session import Session
-from notewright_plugins.packs.health.history import METRICS
-from notewright_plugins.packs.health.report import counted, summary_rows
+from notewright_plugins.packs.health.screen import screen_lines
 from notewright_plugins.packs.health.task import Task
 
-_Run = Callable[[Mapping[str, Any], Controls], Any]
+if TYPE_CHECKING:
+    from notewright_packs.health import AuditOutput
+
+_Audited: TypeAlias = "WriteResult[AuditOutput]"
+_Run: TypeAlias = Callable[[JsonObject, Controls], _Audited]
+
 _ANSWERS = {"y": "approve", "yes": "approve", "n": "reject", "no": "reject"}
 _CHOICES = ("approve", "reject", "adjust")
 
 
 class AuditTerminal(Terminal):
+    """Shows an audit, asks a person about it, and keeps a record under `--task-dir`."""
+
     def options(self) -> list[click.Parameter]:
         folder = click.Path(file_okay=False, path_type=Path)
         text = "Keep this run's state.md and audit_data.md in a new folder here, such as .mz/task."
@@ -36,29 +42,31 @@ class AuditTerminal(Terminal):
         session: Session,
         pack: Pack,
         operation: Operation,
-        given: dict[str, Any],
-        extras: Mapping[str, Any],
+        given: JsonObject,
+        extras: Mapping[str, Json],
     ) -> None:
         controls = session.given_controls()
         place, base = session.host.place(pack)
-        if extras["task_dir"] and _is_among_notes(real_path(extras["task_dir"]), place.root):
+        task_dir: Path | None = extras["task_dir"]
+        if task_dir and _is_among_notes(real_path(task_dir), place.root):
             raise click.UsageError(
                 "--task-dir would put its files among the notes; "
                 "give a folder outside the vault, or a hidden one such as .mz/task"
             )
-        task = Task(extras["task_dir"], place.root / base, datetime.now())
+        task = Task(task_dir, place.root / base, datetime.now())
         if task.folder and not session.wants_json:
             click.echo(output.harmless(f"Task: {task.folder}\nVault: {place.root / base}\n"))
 
-        def audit(arguments: Mapping[str, Any], controls: Controls) -> Any:
-            result = session.run(pack, operation, arguments, controls)
+        def audit(arguments: JsonObject, controls: Controls) -> _Audited:
+            result: _Audited = session.run(pack, operation, arguments, controls)
             if task.folder:
                 task.keep_findings(_masked(session, result.data))
             return result
 
+        result: _Audited | None
         try:
             if controls.execute is None and session.has_person:
-                result = _converse(session, operation, audit, given, controls)
+                result = _converse(session, pack, operation, audit, given, controls)
             else:
                 result = audit(given, controls)
                 _show(session, result)
@@ -70,7 +78,7 @@ class AuditTerminal(Terminal):
             task.update(status="aborted_by_user")
             raise click.Abort
         if result.executed:
-            task.update(status="complete", phase="2", note=result.path)
+            task.update(status="complete", phase="2", note=result.path or "")
         else:
             task.update(status="blocked")
 
@@ -80,25 +88,33 @@ def _is_among_notes(folder: Path, root: Path) -> bool:
 
 
 def _converse(
-    session: Session, operation: Operation, audit: _Run, given: dict[str, Any], controls: Controls
-) -> Any:
+    session: Session,
+    pack: Pack,
+    operation: Operation,
+    audit: _Run,
+    given: JsonObject,
+    controls: Controls,
+) -> _Audited | None:
     """The executed result, or None if the person rejects it."""
-    preview = Controls(False, controls.versions, controls.token)
+    preview = Controls(execute=False, versions=controls.versions, token=controls.token)
     result = audit(given, preview)
     while True:
         _show(session, result, asking=True)
-        answer = _ask(result.path)
+        answer = _ask(result.path or "")
         if answer == "reject":
             return None
         if answer == "approve":
-            result = audit(given, Controls(True, None, result.token, controls.request_id))
+            approval = Controls(execute=True, token=result.token, request_id=controls.request_id)
+            result = audit(given, approval)
             output.print_changes(result)
             return result
-        adjusted = _adjusted(session, operation, given)
+        adjusted = _adjusted(session, pack, operation, given)
         try:
-            given, result = adjusted, audit(adjusted, preview)
+            result = audit(adjusted, preview)
         except ValidationError as error:
             output.print_error(error)
+        else:
+            given = adjusted
 
 
 def _ask(path: str) -> str:
@@ -110,23 +126,31 @@ def _ask(path: str) -> str:
             return chosen[0]
 
 
-def _adjusted(session: Session, operation: Operation, given: Mapping[str, Any]) -> dict[str, Any]:
+def _adjusted(session: Session, pack: Pack, operation: Operation, given: JsonObject) -> JsonObject:
     click.echo("Enter keeps a value. Separate items with commas; - empties a list.")
-    adjusted = {**session.settings.defaults("health", operation.name), **given}
+    adjusted = {**session.settings.defaults(pack.name, operation.name), **given}
     for name, schema in operation.input["properties"].items():
         current = adjusted.get(name, schema.get("default"))
-        if schema["type"] == "array":
-            items = [current] if isinstance(current, str) else current
-            shown = ", ".join(items or schema["items"].get("enum", ())) or "-"
-            typed = click.prompt(name, default=shown)
-            if typed != shown:
-                adjusted[name] = [i.strip() for i in typed.split(",") if i.strip() not in ("", "-")]
-        else:
+        if schema["type"] != "array":
             adjusted[name] = click.prompt(name, default=current, type=click.IntRange(0))
+            continue
+        items = _ask_for_list(name, schema, [current] if isinstance(current, str) else current)
+        if items is not None:
+            adjusted[name] = items
     return adjusted
 
 
-def _masked(session: Session, data: Any) -> Any:
+def _ask_for_list(name: str, schema: Schema, current: list[str] | None) -> list[str] | None:
+    """None if the person keeps it as it is."""
+    shown = ", ".join(current or schema["items"].get("enum", ())) or "-"
+    typed: str = click.prompt(name, default=shown)
+    if typed == shown:
+        return None
+    items = [item.strip() for item in typed.split(",")]
+    return [item for item in items if item not in ("", "-")]
+
+
+def _masked(session: Session, data: Json) -> Json:
     if isinstance(data, dict):
         return {key: _masked(session, value) for key, value in data.items()}
     if isinstance(data, list):
@@ -134,60 +158,16 @@ def _masked(session: Session, data: Any) -> Any:
     return session.host.plugins.mask(data) if isinstance(data, str) else data
 
 
-def _show(session: Session, result: WriteResult[Any], *, asking: bool = False) -> None:
+def _show(session: Session, result: _Audited, *, asking: bool = False) -> None:
     """The summary stands in for the diff, which would say all of it again."""
     if session.wants_json:
         session.show(result)
         return
     data = _masked(session, result.data)
-    click.echo("\n".join([*_details(data), *_table(data), ""]))
+    click.echo("\n".join([*screen_lines(data), ""]))
     output.print_result(ReadResult(None, result.warnings), lambda _: "")
     if not asking:
         output.print_changes(result)
         if not result.executed:
             hint = f"Nothing was written. To write this, add: --execute --token {result.token}"
             click.secho(hint, dim=True)
-
-
-def _table(data: Mapping[str, Any]) -> Iterator[str]:
-    since = f", since {data['previous']['path']}" if data["previous"] else ""
-    yield click.style("Summary", bold=True) + output.harmless(f" (backend: {data['mode']}{since})")
-    for name, count, change, target, is_met in summary_rows(data):
-        colour = {True: "green", False: "red", None: None}[is_met]
-        cells = [f"{name:<15}", click.style(f"{count:>14}", fg=colour)]
-        cells += [f"{change:>6}"] * bool(since) + [f"target {target}"] * bool(target)
-        yield "  " + "  ".join(cells).rstrip()
-
-
-def _details(data: Mapping[str, Any]) -> Iterator[str]:
-    for name, title in METRICS.items():
-        found = data.get(name)
-        if isinstance(found, dict) and found["count"]:
-            more = found["count"] - len(found["items"])
-            lines = [*map(_line, found["items"]), *[f"and {more:,} more"] * (more > 0)]
-            yield from _headed(f"{title} ({found['count']:,})", lines)
-    if (tags := data.get("tags")) and tags["unique"]:
-        lists = {
-            "most used": [f"#{tag['name']} ({tag['count']:,})" for tag in tags["top"]],
-            "used once": [f"#{name}" for name in tags["singletons"]["items"]],
-            "variants": [" ~ ".join(f"#{name}" for name in each) for each in tags["variants"]],
-        }
-        lines = [f"{label}: {', '.join(items)}" for label, items in lists.items() if items]
-        yield from _headed(f"Tags ({tags['unique']:,})", lines)
-
-
-def _headed(title: str, lines: list[str]) -> list[str]:
-    return [click.style(title, bold=True), *(f"  {output.harmless(line)}" for line in lines), ""]
-
-
-def _line(item: Any) -> str:
-    if isinstance(item, str):
-        return item
-    place = ":".join(str(item[key]) for key in ("path", "source", "line") if item.get(key))
-    if "target" in item:
-        address = item["target"] + (f"#{item['anchor']}" if "anchor" in item else "")
-        advice = f"; try {item['suggestion']}" if item.get("suggestion") else ""
-        return f"{place}: [[{address}]]{' in a property' * item['in_property']}{advice}"
-    if "word_count" in item:
-        return f"{place}: {counted(item['word_count'], 'word')}"
-    return f"{place}: {item.get('reason') or counted(item['days_since_modified'], 'day')}"

@@ -4,15 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from notewright.plugin import (
-    Handler,
-    Lookup,
-    MarkerCheck,
-    Protection,
-    VaultFinder,
-    hookimpl,
-)
-from notewright.plugin import Presenter as Presenter
+from notewright.plugin import Handler, Lookup, MarkerCheck, Protection, VaultFinder, hookimpl
 from notewright_plugins.packs.memory import manifest, operations, place
 
 
@@ -43,4 +35,4 @@ def notewright_protections() -> Mapping[str, Protection]:
 
 @hookimpl
 def notewright_lookups() -> Mapping[str, Lookup]:
-    return {"memory.project": lambda call, _base: place.project_of(call)}
+    return {"memory.project": place.look_up_project}

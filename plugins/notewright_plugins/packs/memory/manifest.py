@@ -7,19 +7,22 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from notewright.errors import ConfigError
 from notewright.markdown import fold
-from notewright.model import matches_any
+from notewright.model import Json, folder_of, matches_any, name_of
 from notewright.plugin import Governor, ReadCall
 from notewright_plugins.packs.memory.place import MANIFEST, read_json_object, repository
+
+_Item = TypeVar("_Item")
 
 _ROOT = "brain/"  # stands for the brainRoot
 _KEEPS_ONLY_ITS_NAME = "docs/reference-configs/"
 
 
 def why_protected(call: ReadCall, governor: Governor, path: str) -> str | None:
+    """Why `path` may not be changed, if this repository's manifest owns it."""
     manifest = Manifest.of(repository())
     if manifest and manifest.owns(governor.relative(path)):
         return f"{manifest.path} owns it, and the next sync would overwrite it"
@@ -31,22 +34,24 @@ class Manifest:
     """`default_brain_path` owns nothing: it covers the whole project."""
 
     repository: Path
-    values: Mapping[str, Any]
+    values: Mapping[str, Json]
 
     @classmethod
     def of(cls, repository: Path) -> Manifest | None:
+        """The repository's manifest, or None if it has none."""
         values = read_json_object(repository / MANIFEST)
         return None if values is None else cls(repository, values)
 
     @property
     def path(self) -> Path:
+        """Where its file is."""
         return self.repository / MANIFEST
 
     def owns(self, path: str) -> bool:
         """`path` starts at the brainRoot. The whole manifest is checked, whatever the answer."""
         owned = list(self._entry_paths())
         for group in self._listed(self.values, "groups", dict):
-            owned += self._group_paths(group, path.rpartition("/")[0])
+            owned += self._group_paths(group, folder_of(path))
         return matches_any(path, owned)
 
     def _entry_paths(self) -> Iterator[str]:
@@ -58,7 +63,7 @@ class Manifest:
                 if declared is not None:
                     yield self._below_root(declared)
 
-    def _group_paths(self, group: Mapping[str, Any], wanted_folder: str) -> Iterator[str]:
+    def _group_paths(self, group: Mapping[str, Json], wanted_folder: str) -> Iterator[str]:
         project = self.values.get("project") or self.repository.name
         subfolder = group.get("brain_subdir") or group.get("scope") or group.get("id")
         if not (isinstance(project, str) and isinstance(subfolder, str)):
@@ -67,10 +72,13 @@ class Manifest:
         sources = self._listed(group, "source_paths", str)
         globs = self._listed(group, "source_glob", str)
         excluded = self._listed(self.values, "exclusions", str)
-        if fold(folder) == fold(wanted_folder):  # only then is the repository searched
-            for source in (*sources, *(path for glob in globs for path in self._matching(glob))):
-                if source in sources or not matches_any(source, excluded):
-                    yield f"{folder}/{_target_name(source)}.md"
+        if fold(folder) != fold(wanted_folder):
+            return  # which spares a search of the repository
+        matched = []
+        for glob in globs:
+            matched += [path for path in self._matching(glob) if not matches_any(path, excluded)]
+        for source in (*sources, *matched):
+            yield f"{folder}/{_target_name(source)}.md"
 
     def _matching(self, glob: str) -> list[str]:
         pattern = f"{glob}/*" if glob.endswith("**") else glob
@@ -88,9 +96,12 @@ class Manifest:
             raise self._fault(f"the brain_path {declared!r} is not a path under {_ROOT}")
         return path.removeprefix(_ROOT)
 
-    def _listed(self, holder: Mapping[str, Any], key: str, kind: type) -> list[Any]:
-        value = holder.get(key)
-        items = [] if value is None else [value] if isinstance(value, str) else value
+    def _listed(self, holder: Mapping[str, Json], key: str, kind: type[_Item]) -> list[_Item]:
+        items = holder.get(key)
+        if items is None:
+            return []
+        if isinstance(items, str):
+            items = [items]
         if not isinstance(items, list) or not all(isinstance(item, kind) for item in items):
             raise self._fault(f"{key} must be a list of {'texts' if kind is str else 'objects'}")
         return items
@@ -102,5 +113,6 @@ class Manifest:
 
 def _target_name(source: str) -> str:
     name = source.removeprefix("./").removesuffix(".md")
-    name = name.rpartition("/")[2] if name.startswith(_KEEPS_ONLY_ITS_NAME) else name
+    if name.startswith(_KEEPS_ONLY_ITS_NAME):
+        name = name_of(name)
     return re.sub(r"[^A-Za-z0-9._-]+", "-", name)

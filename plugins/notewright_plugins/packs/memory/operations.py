@@ -3,163 +3,176 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING
 
-from notewright.errors import (
-    AmbiguousError,
-    ConfigError,
-    Fault,
-    NotewrightError,
-    ValidationError,
-)
+from notewright.errors import AmbiguousError, ConfigError, Fault, NotewrightError, ValidationError
 from notewright.markdown import Note, fold, slug
-from notewright.model import Json, is_note
+from notewright.model import is_note, stem_of
 from notewright.plugin import ReadCall, WriteCall
 from notewright_plugins.features import entries
+from notewright_plugins.indexes import linking_notes, search
 from notewright_plugins.packs.general import seed_notes
 from notewright_plugins.packs.memory.manifest import Manifest
-from notewright_plugins.packs.memory.place import INDEX, NotConfigured, project_of, repository
+from notewright_plugins.packs.memory.place import INDEX, NotConfigured, project_folder, repository
 from notewright_plugins.packs.memory.staleness import Repository
-from notewright_plugins.surfaces.kin import link_to, stem
+from notewright_plugins.surfaces.kin import link_to
+
+if TYPE_CHECKING:
+    from notewright_packs.memory import (
+        ForgetInput,
+        InitInput,
+        RecallDataNotesItem,
+        RecallInput,
+        RecallOutput,
+        StatusInput,
+        StatusOutput,
+    )
 
 _NOTICE = "These are leads, not facts: verify each against the repository before relying on it."
+_LINKING_NOTES_NAMED = 10
 
 
-def _category_of(call: ReadCall, path: str) -> str | None:
-    fields = {field.name: field for field in call.pack.surfaces["memory"].fields}
-    names = fold(call.relative(path)).split("/")
-    is_below_base = not call.base or path.startswith(f"{call.base}/")
-    is_memory = is_below_base and is_note(path) and len(names) > 2
-    return names[1] if is_memory and names[1] in fields["category"].schema["enum"] else None
-
-
-def status(call: ReadCall, given: Mapping[str, Json]) -> dict[str, Any]:
-    if error := call.no_vault:
+def status(call: ReadCall, given: StatusInput) -> StatusOutput:
+    """Whether there is a vault, and how many notes of each category the project has in it."""
+    error = call.no_vault
+    if error:
         if not isinstance(error, NotConfigured):
             call.warn(error.code, error.message)
         return {"configured": False, "reason": error.message}
-    project = project_of(call)
+    project = project_folder(given.get("project"))
     categories = (_category_of(call, path) for path in call.notes.walk(call.locate(project)))
-    found = {
+    found: StatusOutput = {
         "configured": True,
         "root": str(call.place.root / call.base),
         "project": project,
-        "initialized": call.notes.read(call.locate(f"{project}/{INDEX}")) is not None,
+        "initialized": call.notes.read(_index_path(call, project)) is not None,
         "notes": dict(Counter(filter(None, categories))),
     }
     try:
-        if manifest := Manifest.of(repository()):
-            manifest.owns(INDEX)
+        manifest = Manifest.of(repository())
+        if manifest:
+            manifest.owns(INDEX)  # only to learn of its faults
             found["manifest"] = str(manifest.path)
-    except ConfigError as error:
-        call.warn("protected", f"nothing can be written: {error.message}")
+    except ConfigError as fault:
+        call.warn("protected", f"nothing can be written: {fault.message}")
     return found
 
 
-def init(call: WriteCall, given: Mapping[str, Json]) -> dict[str, Any]:
-    project = project_of(call)
-    call.subject = index = call.locate(f"{project}/{INDEX}")
+def init(call: WriteCall, given: InitInput) -> None:
+    """Make the project's index, and link the vault's own index to it."""
+    project = project_folder(given.get("project"))
+    index = _index_path(call, project)
+    call.subject = index
     if call.notes.read(index) is not None:
         call.warn("exists", f"{index} exists and was left alone")
     seed_notes(call, given, project=project)
     root = call.notes.note(call.locate(INDEX))
-    if root and all(call.notes.resolve(k.target, root.path) != index for k in root.markdown.links):
+    if root is None:
+        return
+    linked = {call.notes.resolve(link.target, root.path) for link in root.markdown.links}
+    if index not in linked:
         line = f"- {link_to(call.notes, index, project, whole=True)}"
         call.plan.put(entries.with_line(root, [call.options["heading"]], line, first=False))
-    return {}
 
 
-def recall(call: ReadCall, given: Mapping[str, Json]) -> dict[str, Any]:
-    project = project_of(call)
+def recall(call: ReadCall, given: RecallInput) -> RecallOutput:
+    """The project's index, and the notes that best fit the query."""
+    project = project_folder(given.get("project"))
     folder = call.locate(project)
-    index = call.notes.note(call.locate(f"{project}/{INDEX}"))
+    index = call.notes.note(_index_path(call, project))
     if index is None:
         call.warn(
             "no_memory",
             f"there is no memory of {project} to recall; ask the user whether to run init",
         )
-    sources = Repository(repository())
-    leads = []
-    for note in _best_notes(call, folder) if index or given.get("widen") else ():
-        lead: dict[str, Any] = {
-            "path": note.path,
-            "project": call.relative(note.path).partition("/")[0],
-            "body": note.body,
-        }
-        if note.path.startswith(f"{folder}/"):  # another project's paths are in another repository
-            lead["missing_paths"] = sources.missing_paths(note)
-        leads.append(lead)
-    return {
-        "notice": _NOTICE,
-        "project": project,
-        **({"index": index.body} if index else {}),
-        "notes": leads,
-    }
-
-
-def _best_notes(call: ReadCall, folder: str) -> list[Note]:
-    from notewright_plugins.indexes import search
-
-    def is_lead(path: str) -> bool:
-        project, _, rest = call.relative(path).partition("/")
-        is_project = bool(rest) and call.notes.kind_of(call.locate(f"{project}/{INDEX}")) == "file"
-        return is_project and fold(rest) != INDEX
-
-    query, most = call.given["query"], call.options["most"]
-    scope = call.base if call.given.get("widen") else folder
     notes: list[Note] = []
+    if given.get("widen"):
+        notes = _best_notes(call, given["query"], call.base)
+    elif index:
+        notes = _best_notes(call, given["query"], folder)
+    leads = _leads(call, notes, folder)
+    if index is None:
+        return {"notice": _NOTICE, "project": project, "notes": leads}
+    return {"notice": _NOTICE, "project": project, "index": index.body, "notes": leads}
+
+
+def _best_notes(call: ReadCall, query: str, folder: str) -> list[Note]:
+    most = call.options["most"]
     for limit in (most * 4, 0):  # all the hits only if the best few are not enough
-        hits = search(call, query, folder=scope, limit=limit, any_word=True)
-        paths = [hit.path for hit in hits if is_lead(hit.path)]
+        hits = search(call, query, folder=folder, limit=limit, any_word=True)
+        paths = [hit.path for hit in hits if _is_lead(call, hit.path)]
         if len(paths) >= most or len(hits) < limit:
             break
+    notes = []
     for path in paths[:most]:
         try:
-            notes += filter(None, [call.notes.note(path)])
+            note = call.notes.note(path)
         except NotewrightError as error:
             call.warn(error.code, error.message)
+            continue
+        if note:
+            notes.append(note)
     return notes
 
 
-def forget(call: WriteCall, given: Mapping[str, Json]) -> None:
-    from notewright_plugins.indexes import linking_notes
+def _is_lead(call: ReadCall, path: str) -> bool:
+    """Whether `path` is in a project that has an index, and is not that index."""
+    project, _, rest = call.relative(path).partition("/")
+    if not rest or fold(rest) == INDEX:
+        return False
+    return call.notes.kind_of(_index_path(call, project)) == "file"
 
-    path = _named_note(call)
-    project = call.relative(path).partition("/")[0]
+
+def _leads(call: ReadCall, notes: list[Note], own_folder: str) -> list[RecallDataNotesItem]:
+    sources = Repository(repository())
+    leads = []
+    for note in notes:
+        project = _project_of(call, note.path)
+        lead: RecallDataNotesItem = {"path": note.path, "project": project, "body": note.body}
+        # Another project's paths are in another repository.
+        if note.path.startswith(f"{own_folder}/"):
+            lead["missing_paths"] = sources.missing_paths(note)
+        leads.append(lead)
+    return leads
+
+
+def forget(call: WriteCall, given: ForgetInput) -> None:
+    """Trash a note, and take it out of its project's index."""
+    path = _named_note(call, given["note"], project_folder(given.get("project")))
     others = [source for source in linking_notes(call, path) if source != path]
-    index = call.notes.note(call.locate(f"{project}/{INDEX}"))
-    # The pack's own entry goes with the note. Here goes a person's that is nothing but the link.
-    for item in reversed(list(entries.items(index))) if index else ():
+    index = call.notes.note(_index_path(call, _project_of(call, path)))
+    if index:
+        _remove_bare_links(call, index, path)
+        others = [source for source in others if source != index.path]
+    if others:
+        named = ", ".join(others[:_LINKING_NOTES_NAMED])
+        call.warn("dead_link", f"links to {path} will break in: {named}")
+    call.subject = call.plan.trash(path)
+
+
+def _remove_bare_links(call: WriteCall, index: Note, path: str) -> None:
+    """The pack's own entry goes with the note. Here goes a person's that is only the link."""
+    for item in reversed(list(entries.items(index))):
         is_bare = item.text[2:].strip() == item.link_source
-        if index and is_bare and call.notes.resolve(item.link.target, index.path) == path:
+        if is_bare and call.notes.resolve(item.link.target, index.path) == path:
             index = entries.without(index, item)
             call.plan.put(index)
-    if others := [source for source in others if not index or source != index.path]:
-        call.warn("dead_link", f"links to {path} will break in: {', '.join(others[:10])}")
-    call.subject = call.notes.free_path(f".trash/{path.rpartition('/')[2]}", " {n}", hidden=True)
-    call.plan.move(path, call.subject)
 
 
-def _named_note(call: WriteCall) -> str:
+def _named_note(call: WriteCall, address: str, project: str) -> str:
     """By title or by path within the project; else as `notes` would find it."""
-    address, folder = call.given["note"], call.locate(project_of(call))
-    name = (
-        address.strip().removeprefix("[[").removesuffix("]]").partition("|")[0].removesuffix(".md")
-    )
-    own = [path for path in call.notes.walk(folder) if _category_of(call, path)]
-    found = [path for path in own if fold(f"/{path}").endswith(fold(f"/{name}.md"))] or [
-        path for path in own if slug(stem(path)) == slug(name)
-    ]
+    found = _namesakes(call, address, project)
     if len(found) > 1:
         faults = [Fault("candidate", "has this name", "note", path) for path in found]
         raise AmbiguousError.of(faults, hint="Give the path.")
-    path = found[0] if found else call.notes.find(address)
+    if found:
+        return found[0]
+    path = call.notes.find(address)
     if _category_of(call, path) is None:
         raise ValidationError.one(
             "not_memory", "is not in a project's category folder", field="note", path=path
         )
-    if not found and "/" not in address:
+    if "/" not in address:
         raise ValidationError.one(
             "other_project",
             "belongs to another project",
@@ -168,3 +181,39 @@ def _named_note(call: WriteCall) -> str:
             hint="To forget it, give its path.",
         )
     return path
+
+
+def _namesakes(call: WriteCall, address: str, project: str) -> list[str]:
+    """The project's notes whose path ends as `address` does, else those with it as their title."""
+    unbracketed = address.strip().removeprefix("[[").removesuffix("]]")
+    name = unbracketed.partition("|")[0].removesuffix(".md")
+    own = [path for path in call.notes.walk(call.locate(project)) if _category_of(call, path)]
+    ending = fold(f"/{name}.md")
+    by_path = [path for path in own if fold(f"/{path}").endswith(ending)]
+    return by_path or [path for path in own if slug(stem_of(path)) == slug(name)]
+
+
+def _index_path(call: ReadCall, project: str) -> str:
+    return call.locate(f"{project}/{INDEX}")
+
+
+def _project_of(call: ReadCall, path: str) -> str:
+    return call.relative(path).partition("/")[0]
+
+
+def _category_of(call: ReadCall, path: str) -> str | None:
+    """None unless `path` is a note in a project's category folder."""
+    names = fold(call.relative(path)).split("/")
+    is_below_base = not call.base or path.startswith(f"{call.base}/")
+    if not (is_below_base and is_note(path) and len(names) > 2):
+        return None
+    return names[1] if names[1] in _categories(call) else None
+
+
+def _categories(call: ReadCall) -> list[str]:
+    """Those of the pack's surface, whatever that is called."""
+    for surface in call.pack.surfaces.values():
+        field = surface.field("category")
+        if field and "enum" in field.schema:
+            return list(field.schema["enum"])
+    raise ConfigError(f"the {call.pack.name} pack has no surface with a list of categories")

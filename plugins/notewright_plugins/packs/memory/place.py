@@ -7,13 +7,12 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from notewright.errors import ConfigError, NotewrightError, ValidationError
 from notewright.host import real_path
 from notewright.markdown import avoid_device_name
-from notewright.model import Slot, slot_text
-from notewright.plugin import ReadCall
+from notewright.model import JsonObject, Slot, slot_text
+from notewright.plugin import Notes, ReadCall
 
 INDEX = "index.md"
 MANIFEST = ".ai/harness/brain-manifest.json"
@@ -28,7 +27,7 @@ class NotConfigured(ConfigError):
     """This machine does not use a memory vault."""
 
 
-def read_json_object(path: Path) -> dict[str, Any] | None:
+def read_json_object(path: Path) -> JsonObject | None:
     """None if there is no such file. Anything else that is not a JSON object is a fault."""
     if not os.path.lexists(path):
         return None
@@ -46,6 +45,7 @@ def read_json_object(path: Path) -> dict[str, Any] | None:
 
 
 def configured_root() -> Path:
+    """The folder that this machine's settings name as the `brainRoot`."""
     config = Path(os.path.expanduser(_CONFIG))
     settings = read_json_object(config)
     if settings is None:
@@ -53,7 +53,8 @@ def configured_root() -> Path:
     named = settings.get("brainRoot")
     if named is None or named == "":
         raise NotConfigured(f"no memory vault is set: {config} has no brainRoot", hint=_OPTIONAL)
-    if not isinstance(named, str) or not os.path.isabs(root := os.path.expanduser(named)):
+    root = os.path.expanduser(named) if isinstance(named, str) else ""
+    if not os.path.isabs(root):
         raise ConfigError(f"{config}: brainRoot must be an absolute path, or start with ~/")
     if not os.path.isdir(root):
         raise ConfigError(
@@ -72,9 +73,9 @@ def repository() -> Path:
     return here
 
 
-def project_of(call: ReadCall) -> str:
+def project_folder(named: str | None) -> str:
     """The name of the project's folder in the vault, as `persist` spells it."""
-    name = call.given.get("project", "").strip() or repository().name
+    name = (named or "").strip() or repository().name
     if not name:  # an app may start its servers in the disk's root
         raise ValidationError.one(
             "required", "the working folder names no project, so give one", field="project"
@@ -82,15 +83,34 @@ def project_of(call: ReadCall) -> str:
     return avoid_device_name(slot_text(Slot("project"), {"project": name}).rstrip(". "))
 
 
+def look_up_project(call: ReadCall, base: str) -> str:
+    """`project_folder` for a surface's `found_by`."""
+    return project_folder(call.given.get("project"))
+
+
 def is_memory_project(call: ReadCall, base: str, found: Sequence[str]) -> bool:
     """Many vaults have an `index.md` in a folder. One of ours says so, or lies in the brainRoot."""
-    for view in (call.notes.before, call.notes):
-        with suppress(NotewrightError):
-            notes = filter(None, map(view.note, found))
-            if any(note.properties.get("type") == "memory-index" for note in notes):
-                return True
-    if call.pack.marker_check == "memory.is_project" and call.base == base:
+    if _has_memory_index(call.notes.before, found) or _has_memory_index(call.notes, found):
+        return True
+    if call.base == base and _is_called_pack_ours(call):
         return True
     with suppress(ConfigError):  # a broken file must not stop edits to an ordinary vault
         return real_path(configured_root()) == call.place.root / base
+    return False
+
+
+def _has_memory_index(notes: Notes, paths: Sequence[str]) -> bool:
+    with suppress(NotewrightError):
+        for path in paths:
+            note = notes.note(path)
+            if note and note.properties.get("type") == "memory-index":
+                return True
+    return False
+
+
+def _is_called_pack_ours(call: ReadCall) -> bool:
+    """Whether its `marker_check` is this module's, under whatever name that is offered."""
+    name = call.pack.marker_check
+    with suppress(ConfigError):  # a check that cannot be loaded is another one
+        return name is not None and call.plugins.marker_check(name, call.pack) is is_memory_project
     return False

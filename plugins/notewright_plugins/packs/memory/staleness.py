@@ -23,28 +23,32 @@ _MOST_FOLDERS = 5000
 
 
 class Repository:
+    """The files of a repository, against which notes are checked."""
+
     def __init__(self, root: Path) -> None:
         self._root = root
 
     def missing_paths(self, note: Note) -> list[str]:
+        """The paths that the note's body names and that are gone, each once."""
         return [path for path in dict.fromkeys(self._named(note)) if not self._has(path)]
 
     def _named(self, note: Note) -> Iterator[str]:
-        """What "and/or", "Node.js" and `os.path` are not."""
-        text = _URL_OR_WIKILINK.sub(lambda found: "://", note.body)
+        text = _URL_OR_WIKILINK.sub("://", note.body)
         for found in _WORD.finditer(text):
             word = found[0].rstrip(".").removeprefix("./")
-            is_code = text[max(found.start() - 1, 0)] == "`"
-            if ".." in word.split("/") or _HOST.match(word) or not word.strip("./"):
-                continue
-            is_source = _SOURCE_FILE.search(word) is not None
-            if "/" not in word:
-                is_path = is_code and not word.startswith(".") and is_source
-            else:
-                is_rooted = os.path.isdir(self._root / word.partition("/")[0])
-                is_path = is_source or (is_code and (is_rooted or word[-1] == "/"))
-            if is_path:
+            is_code = text.endswith("`", 0, found.start())
+            if self._is_path(word, is_code=is_code):
                 yield word
+
+    def _is_path(self, word: str, *, is_code: bool) -> bool:
+        """What "and/or", "Node.js" and `os.path` are not."""
+        if ".." in word.split("/") or _HOST.match(word) or not word.strip("./"):
+            return False
+        is_source = _SOURCE_FILE.search(word) is not None
+        if "/" not in word:
+            return is_code and is_source and not word.startswith(".")
+        is_rooted = os.path.isdir(self._root / word.partition("/")[0])
+        return is_source or (is_code and (is_rooted or word.endswith("/")))
 
     def _has(self, path: str) -> bool:
         if os.path.lexists(self._root / path):

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from notewright.markdown import fold, set_properties
 from notewright.model import (
     DateFault,
-    Json,
     is_date_time,
     iso_date,
     list_from_text,
@@ -17,18 +17,25 @@ from notewright.model import (
 from notewright.plugin import WriteCall
 from notewright_plugins.surfaces.cautions import warn_of_properties
 
+if TYPE_CHECKING:
+    from notewright_packs.notes import SetFrontmatterInput
+
 # Obsidian's own properties are lists whatever a vault's settings say.
 _BUILT_IN_TYPES = {"tags": "tags", "aliases": "aliases", "cssclasses": "multitext"}
 _LIST_TYPES = ("tags", "aliases", "multitext")
 _DATE_TYPES = ("date", "datetime")
 
 
-def set_frontmatter(call: WriteCall, given: Mapping[str, Json]) -> None:
+def set_frontmatter(call: WriteCall, given: SetFrontmatterInput) -> None:
     """Store each value as it is given, except that a list property always gets a list."""
     note = call.notes.find_note(given["note"])
-    fields = [field for _, surface in call.rules.surfaces(note) for field in surface.fields]
-    dates = {field.key for field in fields if field.is_date}
-    never_lists = {f.key for f in fields if f.stored and "array" not in types_of(f.schema)}
+    dates, never_lists = set(), set()
+    for _, surface in call.rules.surfaces(note):
+        for field in surface.fields:
+            if field.is_date:
+                dates.add(field.key)
+            if field.stored and "array" not in types_of(field.schema):
+                never_lists.add(field.key)
     vault_types = _vault_types(call)
     updates = dict(given["set"])
     for key, value in updates.items():
@@ -36,7 +43,8 @@ def set_frontmatter(call: WriteCall, given: Mapping[str, Json]) -> None:
         if kind is None or value is None:
             continue
         if kind in _LIST_TYPES and key not in never_lists:
-            value = updates[key] = _as_list(key, value)
+            value = _as_list(key, value)
+            updates[key] = value
         if kind in _DATE_TYPES:
             dates.add(key)
         wanted, fits = _TYPES[kind]

@@ -6,129 +6,156 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING
 
 from notewright.errors import NotFoundError, ValidationError
 from notewright.markdown import Note, Resolver, fold
-from notewright.model import Json, is_note, join, safe_parts
+from notewright.model import folder_of, is_note, join, name_of, safe_parts, stem_of
 from notewright.plugin import Handler, ReadCall, WriteCall, hookimpl
-from notewright_plugins import indexes as index
+from notewright_plugins import indexes
 from notewright_plugins.indexes.canvas import is_canvas
 from notewright_plugins.indexes.graph import load_graph, read_leniently
 from notewright_plugins.indexes.listing import list_files
 from notewright_plugins.indexes.query import COMMON_WORDS, excerpt
+from notewright_plugins.packs.relinking.moves import move_notes
+
+if TYPE_CHECKING:
+    from notewright_packs.notes import (
+        BacklinksDataHitsItem,
+        BacklinksInput,
+        BacklinksOutput,
+        MoveNoteInput,
+        MoveNoteOutput,
+        SearchInput,
+        SearchOutput,
+    )
+    from notewright_packs.research import (
+        SuggestLinksDataHitsItem,
+        SuggestLinksInput,
+        SuggestLinksOutput,
+    )
 
 _KEY_WORDS = 24
 _CANDIDATES = 50
 _EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{2,3}$")
+_URL = re.compile(r"https?://\S+")
+_BETWEEN_WORDS = re.compile(r"[\s!-@\[-`{-~]+")  # spaces, digits and ASCII punctuation
 
 
-def search(call: ReadCall, given: Mapping[str, Json]) -> dict[str, Any]:
-    arguments = given
-    folder = call.locate(arguments.get("folder", "").strip("/"))
+def search(call: ReadCall, given: SearchInput) -> SearchOutput:
+    """The notes that fit all of the words, tag, properties and folder that are given."""
+    folder = call.locate(given.get("folder", "").strip("/"))
     if folder and call.notes.kind_of(folder) != "folder":
         raise NotFoundError(f"there is no folder {folder}")
-    if not (folder or any(arguments.get(name) for name in ("query", "tag", "where"))):
+    query, tag, where = given.get("query", ""), given.get("tag"), given.get("where")
+    if not (query or tag or where or folder):
         call.warn("no_query", "there is nothing to search for: give query, tag, where or folder")
-    hits = index.search(
-        call,
-        arguments.get("query", ""),
-        folder=folder,
-        tag=arguments.get("tag"),
-        where=arguments.get("where"),
-        limit=arguments["limit"],
-    )
+    hits = indexes.search(call, query, folder=folder, tag=tag, where=where, limit=given["limit"])
     return {"hits": [{"path": hit.path, "excerpt": hit.excerpt} for hit in hits]}
 
 
-def backlinks(call: ReadCall, given: Mapping[str, Json]) -> dict[str, Any]:
+def backlinks(call: ReadCall, given: BacklinksInput) -> BacklinksOutput:
+    """The other files that link to a file, each with the first line that does."""
     path = call.notes.find(given["note"], any_file=True)
-    lines = {source: found for source, found in load_graph(call).links_to(path) if source != path}
-    hits = []
-    for source, data in call.notes.read_many(list(lines)):
-        text = read_leniently(source, data)[0].text if isinstance(data, bytes) else ""
-        first = lines[source][0]
-        line = "" if is_canvas(source) else "".join(text.split("\n", first)[first - 1 : first])
-        shown = excerpt(line, [posixpath.splitext(posixpath.basename(path))[0]])
-        hits.append({"path": source, "line": first, "count": len(lines[source]), "excerpt": shown})
+    name = posixpath.splitext(name_of(path))[0]
+    lines_by_source = dict(load_graph(call).links_to(path))
+    lines_by_source.pop(path, None)
+    hits: list[BacklinksDataHitsItem] = []
+    for source, data in call.notes.read_many(list(lines_by_source)):
+        lines = lines_by_source[source]
+        text = _line_of(source, data, lines[0]) if isinstance(data, bytes) else ""
+        shown = excerpt(text, [name])
+        hits.append({"path": source, "line": lines[0], "count": len(lines), "excerpt": shown})
     return {"path": path, "hits": hits}
 
 
-def move_note(call: WriteCall, given: Mapping[str, Json]) -> dict[str, Any]:
-    from notewright_plugins.packs.relinking.moves import move_notes
+def _line_of(path: str, data: bytes, number: int) -> str:
+    """Empty for a canvas, whose lines are JSON, and for a note that has since become shorter."""
+    if is_canvas(path):
+        return ""
+    note, _ = read_leniently(path, data)
+    lines = note.text.split("\n", number)
+    return lines[number - 1] if number <= len(lines) else ""
 
+
+def move_note(call: WriteCall, given: MoveNoteInput) -> MoveNoteOutput:
+    """Move or rename a file, and rewrite the links that would no longer lead where they did."""
     source = call.notes.find(given["note"], any_file=True)
-    target = call.subject = _destination(call, source, given["to"].strip())
+    target = _destination(call, source, given["to"].strip())
+    call.subject = target
     move_notes(call, {source: target})
-    before = call.notes.before
-    relinked = [
-        path
-        for path, data in call.notes.planned().items()
-        if data is not None and data != before.read(source if path == target else path)
-    ]
+    relinked = []
+    for path, data in call.notes.planned().items():
+        origin = source if path == target else path
+        if data is not None and data != call.notes.before.read(origin):
+            relinked.append(path)
     return {"source": source, "relinked": sorted(relinked)}
 
 
 def _destination(call: WriteCall, source: str, to: str) -> str:
+    """`to` is a folder, a path with or without its extension, or a new name in the same folder."""
     if not to:
         raise ValidationError.one("required", "to cannot be blank", field="to")
-    home, name = posixpath.split(source)
+    home, name = folder_of(source), name_of(source)
     extension = posixpath.splitext(name)[1]
-    parts = safe_parts(to) if to != "/" else []
-    given = call.locate("/".join(parts))
-    if not parts or to[-1] in "/\\" or call.notes.kind_of(given) == "folder":
-        folder = given
-    elif fold(parts[-1]).endswith(fold(extension)):
-        folder, name = call.locate("/".join(parts[:-1])), parts[-1]
-    elif is_note(parts[-1]) or (not is_note(source) and _EXTENSION.search(parts[-1])):
+    path = "" if to == "/" else "/".join(safe_parts(to))
+    new_name = name_of(path)
+    as_folder = call.locate(path)
+    if not path or to.endswith(("/", "\\")) or call.notes.kind_of(as_folder) == "folder":
+        folder = as_folder
+    elif fold(new_name).endswith(fold(extension)):
+        folder = call.locate(folder_of(path))
+        name = new_name
+    elif is_note(new_name) or (not is_note(source) and _EXTENSION.search(new_name)):
         raise ValidationError.one("extension", f"to must end in {extension}", field="to")
     else:
-        folder = call.locate("/".join(parts[:-1])) if "/" in to.replace("\\", "/") else home
-        name = parts[-1] + extension
+        names_a_folder = "/" in to or "\\" in to
+        folder = call.locate(folder_of(path)) if names_a_folder else home
+        name = new_name + extension
     located = call.notes.locate(join(folder, name))
     # Locating finds the file itself where only its case or Unicode form is to change.
-    return join(folder, name) if located == source and folder == home else located
+    if located == source and folder == home:
+        return join(folder, name)
+    return located
 
 
-def suggest_links(call: ReadCall, given: Mapping[str, Json]) -> dict[str, Any]:
-    arguments = given
-    if not (arguments.keys() & {"note", "text", "tags"}):
+def suggest_links(call: ReadCall, given: SuggestLinksInput) -> SuggestLinksOutput:
+    """Notes that share tags or key words with a note or a draft, and that it does not link to."""
+    if not (given.keys() & {"note", "text", "tags"}):
         raise ValidationError.one("required", "give note, text or tags", field="note")
-    note = call.notes.find_note(arguments["note"]) if "note" in arguments else Note("", "")
-    draft = Note(note.path, f"{note.text}\n\n{arguments.get('text', '')}")
+    note = call.notes.find_note(given["note"]) if "note" in given else Note("", "")
+    draft = Note(note.path, f"{note.text}\n\n{given.get('text', '')}")
     resolver = Resolver(list_files(call.notes).files)
     linked = {resolver.resolve(link.target, note.path) for link in draft.markdown.links}
+    query = _query_about(call, draft, given.get("tags", []))
+    hits: list[SuggestLinksDataHitsItem] = []
+    for hit in indexes.search(call, query, folder=call.base, limit=_CANDIDATES, any_word=True):
+        is_known = hit.path == note.path or hit.path in linked
+        is_machinery = call.relative(hit.path).startswith("_") or call.notes.is_template(hit.path)
+        if is_known or is_machinery:
+            continue
+        link = f"[[{resolver.shortest_target(hit.path)}]]"
+        hits.append({"path": hit.path, "link": link, "excerpt": hit.excerpt})
+    return {"hits": hits[: given["limit"]]}
+
+
+def _query_about(call: ReadCall, draft: Note, further_tags: list[str]) -> str:
     # A tag that names a kind of note, such as `fact`, says nothing of its subject.
-    kinds = {word for each in call.pack.vocabularies.values() for word in each.always}
-    tags = [tag for tag in (*arguments.get("tags", ()), *draft.markdown.tags) if tag not in kinds]
-    title = posixpath.basename(note.path).removesuffix(".md")
-    query = " ".join([*tags, *_key_words(f"{title} {title} {draft.body}", kinds)])
-    hits = [
-        hit
-        for hit in index.search(call, query, folder=call.base, limit=_CANDIDATES, any_word=True)
-        if hit.path not in {note.path, *linked}
-        and not call.relative(hit.path).startswith("_")
-        and not call.notes.is_template(hit.path)
-    ]
-    return {
-        "hits": [
-            {
-                "path": hit.path,
-                "link": f"[[{resolver.shortest_target(hit.path)}]]",
-                "excerpt": hit.excerpt,
-            }
-            for hit in hits[: arguments["limit"]]
-        ]
-    }
+    kinds: set[str] = set()
+    for vocabulary in call.pack.vocabularies.values():
+        kinds.update(vocabulary.always)
+    tags = [tag for tag in (*further_tags, *draft.markdown.tags) if tag not in kinds]
+    title = stem_of(draft.path)
+    words = _key_words(f"{title} {title} {draft.body}", kinds)  # the title counts double
+    return " ".join([*tags, *words])
 
 
 def _key_words(text: str, ignored: set[str]) -> list[str]:
-    words = re.split(r"[\s!-@\[-`{-~]+", fold(re.sub(r"https?://\S+", " ", text)))
-    counts = Counter(
-        word
-        for word in words
-        if (len(word) > 2 or not word.isascii()) and word not in COMMON_WORDS | ignored
-    )
+    counts: Counter[str] = Counter()
+    for word in _BETWEEN_WORDS.split(fold(_URL.sub(" ", text))):
+        is_long_enough = len(word) > 2 or not word.isascii()
+        if is_long_enough and word not in COMMON_WORDS and word not in ignored:
+            counts[word] += 1
     return [word for word, _ in counts.most_common(_KEY_WORDS)]
 
 

@@ -17,7 +17,7 @@ from notewright.markdown import (
     link_key,
     set_properties,
 )
-from notewright.model import body_links, is_note, join
+from notewright.model import body_links, folder_of, is_note, join, name_of
 from notewright.plugin import WriteCall
 from notewright_plugins.indexes.canvas import cards, is_canvas
 from notewright_plugins.indexes.graph import load_graph
@@ -36,7 +36,7 @@ def move_notes(call: WriteCall, moves: Mapping[str, str]) -> None:
     graph = load_graph(call)
     after = Resolver(moves.get(path, path) for path in graph.files)
     link_format = call.notes.app_settings("app.json").get("newLinkFormat")
-    relinker = _Relinker(moves, graph.resolver, after, link_format == "relative")
+    relinker = _Relinker(moves, graph.resolver, after, prefers_relative=link_format == "relative")
     # A path that one file leaves and another takes must be free first.
     parked = {path: f"{path}.moving" for path in moves.values() if path in moves}
     for path, aside in parked.items():
@@ -44,18 +44,19 @@ def move_notes(call: WriteCall, moves: Mapping[str, str]) -> None:
     for path, target in moves.items():
         call.plan.move(parked.get(path, path), target)
     for path, source in graph.sources.items():
-        is_touched = any(
-            relinker.is_touched(t, path) for t in (*source.targets, *source.definitions)
-        )
-        if is_touched and (note := _rewritten(call, relinker, path)):
-            call.plan.put_bytes(moves.get(path, path), note.text.encode(), "relink")
+        targets = (*source.targets, *source.definitions)
+        if not any(relinker.is_touched(target, path) for target in targets):
+            continue
+        note = _rewritten(call, relinker, path)
+        if note:
+            call.plan.put_bytes(relinker.moved(path), note.text.encode(), "relink")
     warn_of_leftovers(call, graph, moves, after)
 
 
 def _rewritten(call: WriteCall, relinker: _Relinker, path: str) -> Note | None:
     """The file that was at `path`, if its links change."""
     try:
-        note = Note.from_bytes(path, call.notes.read(relinker.moves.get(path, path)) or b"")
+        note = Note.from_bytes(path, call.notes.read(relinker.moved(path)) or b"")
     except UnreadableError:
         return None  # it is named among the leftovers
     stuck: list[Link] = []
@@ -75,14 +76,15 @@ def _rewritten(call: WriteCall, relinker: _Relinker, path: str) -> Note | None:
 
 def _with_link_lists(call: WriteCall, old: Note, new: Note) -> Note:
     """A property that a surface computes from the body's links follows them."""
-    keys = {
-        field.key
-        for _, surface in call.rules.surfaces(old)
-        for field in surface.fields
-        if list(field.computed) == ["{body_links}"]
-        and old.properties_or_empty.get(field.key) == body_links(old) != body_links(new)
-    }
-    return set_properties(new, dict.fromkeys(keys, body_links(new))) if keys else new
+    keys = []
+    for _, surface in call.rules.surfaces(old):
+        for field in surface.fields:
+            is_link_list = list(field.computed) == ["{body_links}"]
+            if is_link_list and old.properties_or_empty.get(field.key) == body_links(old):
+                keys.append(field.key)
+    if not keys or body_links(new) == body_links(old):
+        return new
+    return set_properties(new, dict.fromkeys(keys, body_links(new)))
 
 
 @dataclass(frozen=True)
@@ -94,22 +96,32 @@ class _Relinker:
     after: Resolver
     prefers_relative: bool
 
+    def moved(self, path: str) -> str:
+        """Where the file at `path` is after the moves."""
+        return self.moves.get(path, path)
+
     def is_touched(self, target: str, source: str) -> bool:
+        """Whether a link may need rewriting: either end moves, or a namesake gets in its way."""
         old = self.before.resolve(target, source) if target else None
-        return old is not None and (
-            old in self.moves or source in self.moves or not self._still_leads(target, source, old)
-        )
+        if old is None:
+            return False
+        if old in self.moves or source in self.moves:
+            return True
+        return not self._still_leads(target, source, old)
 
     def note(self, note: Note, stuck: list[Link]) -> Note:
         """`note` with its links rewritten. Those that cannot be are added to `stuck`."""
-        links, splices, expected = _all_links(note), [], []
+        links = _all_links(note)
+        splices, expected = [], []
         for link in links:
             target = self._new_target(link, note.path)
             if target is None:
                 stuck.append(link)
-            elif target != link.target and (splice := retarget(note.text, link, target)):
+                target = link.target
+            expected.append(link_key(target))
+            splice = retarget(note.text, link, target) if target != link.target else None
+            if splice:
                 splices.append(splice)
-            expected.append(link_key(link.target if target is None else target))
         if not splices:
             return note
         changed = Note(note.path, apply_splices(note.text, splices))
@@ -119,6 +131,7 @@ class _Relinker:
         return changed
 
     def canvas(self, canvas: Note, stuck: list[Link]) -> Note:
+        """Like `note`, for the text cards and the file cards of a canvas."""
         splices = []
         for card in cards(canvas.path, canvas.text):
             if card.is_markdown:
@@ -127,20 +140,17 @@ class _Relinker:
                 old = self.before.resolve(f"/{card.value}", canvas.path)
                 value = self.moves.get(old or "", card.value)
             if value != card.value:
-                escapes = canvas.text[card.start : card.end].isascii() and not card.value.isascii()
-                splices.append(
-                    Splice(card.start, card.end, json.dumps(value, ensure_ascii=escapes))
-                )
+                as_stored = canvas.text[card.start : card.end]
+                was_escaped = as_stored.isascii() and not card.value.isascii()
+                spelled = json.dumps(value, ensure_ascii=was_escaped)
+                splices.append(Splice(card.start, card.end, spelled))
         return Note(canvas.path, apply_splices(canvas.text, splices))
 
-    def _moved(self, path: str) -> str:
-        return self.moves.get(path, path)
-
     def _still_leads(self, target: str, source: str, old: str) -> bool:
-        home = self._moved(source)
-        return self.after.resolve(target, home) == self._moved(old) and (
-            not self.after.is_tied(target, home) or self.before.is_tied(target, source)
-        )
+        home = self.moved(source)
+        if self.after.resolve(target, home) != self.moved(old):
+            return False
+        return not self.after.is_tied(target, home) or self.before.is_tied(target, source)
 
     def _new_target(self, link: Link, source: str) -> str | None:
         """What `link` must say after the moves; None if nothing that it can say would do."""
@@ -148,28 +158,24 @@ class _Relinker:
         old = self.before.resolve(target, source)
         if old is None or not self.is_touched(target, source):
             return target
-        new, home = self._moved(old), self._moved(source)
+        new, home = self.moved(old), self.moved(source)
         is_relative = self._is_relative(link, source, old)
-        is_same = old == new or (
-            "/" not in target and posixpath.basename(old) == posixpath.basename(new)
-        )
+        is_same = old == new or ("/" not in target and name_of(old) == name_of(new))
         if is_same and not is_relative and self._still_leads(target, source, old):
             return target
-        for path in self._spellings(target, new, home, is_relative):
-            for spelled in (path[:-3], path) if is_note(path) and not is_note(target) else (path,):
-                if (
-                    can_spell(link, spelled)
-                    and self.after.resolve(spelled, home) == new
-                    and not self.after.is_tied(spelled, home)
-                ):
-                    is_as_typed = old == new and link_key(spelled) == link_key(target)
-                    return target if is_as_typed else spelled
+        for spelled in self._spellings(target, new, home, is_relative):
+            if can_spell(link, spelled) and self._leads_only_to(spelled, home, new):
+                is_as_typed = old == new and link_key(spelled) == link_key(target)
+                return target if is_as_typed else spelled
         return target if self._still_leads(target, source, old) else None
+
+    def _leads_only_to(self, target: str, home: str, path: str) -> bool:
+        return self.after.resolve(target, home) == path and not self.after.is_tied(target, home)
 
     def _is_relative(self, link: Link, source: str, old: str) -> bool:
         if link.target.startswith(("./", "../")):
             return True
-        folder = posixpath.dirname(source)
+        folder = folder_of(source)
         beside = link_key(join(folder, link.target))
         if link_key(old) not in (beside, f"{beside}.md"):
             return False
@@ -177,11 +183,19 @@ class _Relinker:
 
     def _spellings(self, target: str, new: str, home: str, is_relative: bool) -> Iterator[str]:
         """Ways to say `new` in the file `home`, first the one in the form that `target` has."""
+        for path in self._paths_to(target, new, home, is_relative):
+            if is_note(path) and not is_note(target):
+                yield path[: -len(".md")]
+            yield path
+
+    def _paths_to(self, target: str, new: str, home: str, is_relative: bool) -> Iterator[str]:
         relative = posixpath.relpath(f"/{new}", posixpath.dirname(f"/{home}"))
         dotted = relative if relative.startswith("../") else f"./{relative}"
-        name = posixpath.basename(new)
+        name = name_of(new)
         if is_relative:
-            yield from (dotted,) if target.startswith("./") else (relative, dotted)
+            if not target.startswith("./"):
+                yield relative
+            yield dotted
         elif target.startswith("/"):
             yield f"/{new}"
         elif "/" not in target and "/" not in self.after.shortest_target(new):

@@ -13,16 +13,22 @@ _WIKI_TARGET = re.compile(r"!?\[\[\s*+((?:[^#|\\\]]|\\(?![|\]])|\](?!\]))*+)")
 _DESTINATION = re.compile(r"[\s>]*+(<?)")
 _IN_ANGLES = re.compile(r"(?:[^#>\\%]|\\.|%(?!23))*+")
 _ENCODED_LETTER = re.compile(r"%[C-Fc-f]")
+_MAY_END_BARE_TARGET = re.compile(r"\\.|%23|[ \t\r\n#()]")
+_NOT_ASCII_OR_PERCENT = re.compile(r"[^\0-\x7f]+|%")
+# The `&` is one that would start an entity, as in &amp;
+_UNSAFE_IN_ANGLES = re.compile(r"[<>\\]|&(?=\w+;)")
+_UNSAFE_WHEN_BARE = re.compile(r"[\s()<>\\]|&(?=\w+;)")
 
 
 def can_spell(link: Link, target: str) -> bool:
+    """Whether a link of this kind can say `target`, and be read as that file."""
     if link.wiki:
         return not _BREAKS_WIKILINK.search(target)
     return "#" not in target and (":" not in target or target.startswith(("./", "../")))
 
 
 def retarget(text: str, link: Link, target: str) -> Splice | None:
-    """None for a YAML alias, which follows its anchor."""
+    """The edit of `text` that does it. None for a YAML alias, which follows its anchor."""
     source = text[link.start : link.end]
     if link.key is not None and source.startswith("*"):
         return None
@@ -31,26 +37,38 @@ def retarget(text: str, link: Link, target: str) -> Splice | None:
 
 
 def _in_link(source: str, link: Link, target: str) -> Splice:
-    if link.wiki and (found := _WIKI_TARGET.match(source)):
+    found = _WIKI_TARGET.match(source) if link.wiki else None
+    if found:
         return Splice(found.start(1), found.start(1) + len(found[1].rstrip()), target)
-    after_label = link.embed + len(link.text or "") + 3
-    opening = _DESTINATION.match(source, after_label)
-    start, in_angles = (opening.end(), bool(opening[1])) if opening else (after_label, False)
-    angled = _IN_ANGLES.match(source, start) if in_angles else None
+    start = len("![](" if link.embed else "[](") + len(link.text or "")
+    opening = _DESTINATION.match(source, start)
+    if opening:
+        start = opening.end()
+    angled = _IN_ANGLES.match(source, start) if opening and opening[1] else None
     end = angled.end() if angled else _end_of_bare_target(source, start)
     if _ENCODED_LETTER.search(source, start, end):
-        target = re.sub(r"[^\0-\x7f]+|%", lambda found: quote(found[0]), target)
+        target = _encoded(_NOT_ASCII_OR_PERCENT, target)
     else:
         target = target.replace("%", "%25")
-    unsafe = (r"[<>\\]" if in_angles else r"[\s()<>\\]") + r"|&(?=\w+;)"  # as in &amp;
-    return Splice(start, end, re.sub(unsafe, lambda found: quote(found[0]), target))
+    unsafe = _UNSAFE_IN_ANGLES if angled else _UNSAFE_WHEN_BARE
+    return Splice(start, end, _encoded(unsafe, target))
+
+
+def _encoded(characters: re.Pattern[str], text: str) -> str:
+    return characters.sub(lambda found: quote(found[0]), text)
 
 
 def _end_of_bare_target(source: str, start: int) -> int:
+    """At a space, a `#`, or the bracket that closes the link."""
     depth = 0
-    for found in re.compile(r"\\.|%23|[ \t\r\n#()]").finditer(source, start):
-        depth += {"(": 1, ")": -1}.get(found[0], 0)
-        if depth < 0 or found[0][0] not in "\\()":
+    for found in _MAY_END_BARE_TARGET.finditer(source, start):
+        if found[0].startswith("\\"):
+            continue
+        if found[0] == "(":
+            depth += 1
+        elif found[0] == ")" and depth > 0:
+            depth -= 1
+        else:
             return found.start()
     return len(source)
 
@@ -60,11 +78,17 @@ def _in_yaml(source: str, link: Link, target: str) -> Splice:
     value = scalar.text if scalar else ""
     inner = _in_link(value, link, target)
     mark = source[-1] if source[-1] in "'\"" else ""
-    if (place := source.find(value)) >= 0:
-        escaped = {
-            "'": inner.text.replace("'", "''"),
-            '"': json.dumps(inner.text, ensure_ascii=False)[1:-1],
-        }
-        return Splice(place + inner.start, place + inner.end, escaped.get(mark, inner.text))
+    place = source.find(value)
+    if place >= 0:
+        return Splice(place + inner.start, place + inner.end, _escaped(inner.text, mark))
+    # The scalar has escapes or several lines, so it is written afresh.
     changed = value[: inner.start] + inner.text + value[inner.end :]
     return Splice(source.find(mark), len(source), inline(changed, Style(), quote=mark))
+
+
+def _escaped(text: str, quotation_mark: str) -> str:
+    if quotation_mark == "'":
+        return text.replace("'", "''")
+    if quotation_mark == '"':
+        return json.dumps(text, ensure_ascii=False)[1:-1]
+    return text

@@ -1,0 +1,104 @@
+"""Reading, editing and trashing any note."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from notewright.errors import LimitError, UnreadableError, ValidationError
+from notewright.markdown import Link, Note, version_of
+from notewright.plugin import ReadCall, WriteCall
+from notewright_plugins.indexes import linking_notes
+from notewright_plugins.sections import own_text, section_edits
+
+if TYPE_CHECKING:
+    from notewright_packs.notes import (
+        EditNoteInput,
+        ReadNoteDataLinksItem,
+        ReadNoteInput,
+        ReadNoteOutput,
+        TrashNoteInput,
+    )
+
+_LINKING_NOTES_NAMED = 10
+
+
+def read_note(call: ReadCall, given: ReadNoteInput) -> ReadNoteOutput:
+    """A note's parts. Broken frontmatter is a warning, so that the body can still be read."""
+    note = call.notes.find_note(given["note"])
+    try:
+        frontmatter = note.properties
+    except (UnreadableError, LimitError) as error:
+        call.warn(error.code, error.message)
+        frontmatter = {}
+    if "\r" in note.text and "\n" not in note.text:
+        call.warn(
+            "line_ends",
+            f"{note.path} ends its lines with a lone carriage return, so it reads as one line",
+        )
+    return {
+        "path": note.path,
+        "frontmatter": frontmatter,
+        "body": note.body,
+        "version": version_of(note.text.encode()),
+        "tags": list(dict.fromkeys(note.markdown.tags)),
+        "links": [_described(call, note, link) for link in note.markdown.links],
+    }
+
+
+def _described(call: ReadCall, note: Note, link: Link) -> ReadNoteDataLinksItem:
+    return {
+        "target": link.target,
+        "resolved": call.notes.resolve(link.target, note.path),
+        "line": note.line_at(link.start),
+        "embed": link.embed,
+    }
+
+
+def edit_note(call: WriteCall, given: EditNoteInput) -> None:
+    """Make exact `edits`, or put `content` under a heading or at the note's end."""
+    has_edits = "edits" in given
+    has_content = "content" in given
+    has_place = "heading" in given or "mode" in given
+    if has_edits == has_content or (has_edits and has_place):
+        message = "give either edits, or content with its heading and mode"
+        raise ValidationError.one("either", message, field="edits")
+    heading = given.get("heading", "").strip()
+    replaces = given.get("mode") == "replace"
+    if replaces and not heading:
+        raise ValidationError.one("required", "replace needs a heading", field="heading")
+
+    note = call.notes.find_note(given["note"])
+    call.subject = note.path
+    if has_edits:
+        edited = own_text.apply_edits(note, given["edits"])
+    elif heading:
+        edited = _with_content_under(call, note, heading, given["content"], replaces=replaces)
+    else:
+        edited = section_edits.append(note, given["content"])
+    call.plan.put(edited)
+
+
+def _with_content_under(
+    call: WriteCall, note: Note, heading: str, content: str, *, replaces: bool
+) -> Note:
+    section = own_text.find_section(note, heading)
+    if section is None:
+        call.warn("section_added", section_edits.missing_section_warning(note, heading))
+        note, section = section_edits.add_section(note, heading)
+    if not (replaces and section.heading):
+        return section_edits.append(note, content, section)
+    if own_text.subsections_of(note, section.heading):
+        call.warn("subsections_kept", f"the subsections of {heading!r} were kept")
+    return section_edits.replace_section(note, section, content)
+
+
+def trash_note(call: WriteCall, given: TrashNoteInput) -> None:
+    """Move a note to `.trash/`, with a warning if other notes link to it."""
+    path = call.notes.find(given["note"])
+    sources = [source for source in linking_notes(call, path) if source != path]
+    if sources:
+        named = ", ".join(sources[:_LINKING_NOTES_NAMED])
+        if len(sources) > _LINKING_NOTES_NAMED:
+            named += f" and {len(sources) - _LINKING_NOTES_NAMED} more"
+        call.warn("dead_link", f"links to {path} will break in: {named}")
+    call.subject = call.plan.trash(path)

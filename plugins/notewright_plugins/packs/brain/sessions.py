@@ -11,6 +11,7 @@ from notewright.errors import NotewrightError
 from notewright.markdown import Note, slug, wikilink
 from notewright.model import FILTERS, as_list, as_text, note_fields, same_name, stem_of
 from notewright.plugin import ReadCall, WriteCall
+from notewright.results import WriteResult
 from notewright_plugins.features.lists import make_room
 from notewright_plugins.indexes import Hit, search
 from notewright_plugins.packs.brain import place
@@ -121,7 +122,9 @@ def _add_summary(call: WriteCall, index: Note, summary: str, title: str | None) 
     quoted = f"\n{FILTERS['quote'](summary)}\n"
     if session and quoted in session.body.replace("\r\n", "\n"):
         return session.path
-    return call.vault.run(call.pack, "write_session", {"title": title, "summary": summary}).path
+    arguments = {"title": title, "summary": summary}
+    result: WriteResult = call.vault.run(call.pack, "write_session", arguments)
+    return result.path
 
 
 def _title_of(call: ReadCall, session: Note) -> str:

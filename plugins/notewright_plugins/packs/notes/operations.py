@@ -39,7 +39,7 @@ def read_note(call: ReadCall, given: ReadNoteInput) -> ReadNoteOutput:
         "path": note.path,
         "frontmatter": frontmatter,
         "body": note.body,
-        "version": version_of(note.text.encode()),
+        "version": version_of(note.text.encode()) or "",
         "tags": list(dict.fromkeys(note.markdown.tags)),
         "links": [_described(call, note, link) for link in note.markdown.links],
     }
@@ -70,7 +70,8 @@ def edit_note(call: WriteCall, given: EditNoteInput) -> None:
     note = call.notes.find_note(given["note"])
     call.subject = note.path
     if has_edits:
-        edited = own_text.apply_edits(note, given["edits"])
+        edits = [{"old": edit["old"], "new": edit["new"]} for edit in given["edits"]]
+        edited = own_text.apply_edits(note, edits)
     elif heading:
         edited = _with_content_under(call, note, heading, given["content"], replaces=replaces)
     else:

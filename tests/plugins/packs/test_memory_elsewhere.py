@@ -10,6 +10,7 @@ import tomllib
 
 import pytest
 
+from notewright import NotewrightError, Vault
 from support import REPOSITORY, text_of, write_files
 
 pytestmark = pytest.mark.posix  # the libraries are shared through symbolic links
@@ -109,3 +110,26 @@ def test_a_copy_of_the_memory_pack_passes_its_conformance_tests(tmp_path, librar
     original = text_of(REPOSITORY / "generated/notewright_packs/memory/test_conformance.py")
     tests = len(re.findall(r"^def test_", original, re.MULTILINE))
     assert f"\n{tests} passed in " in report
+
+
+def test_the_marker_check_knows_its_own_pack_under_another_name(root, make_project):
+    pack = """
+pack: shelf
+format: 1
+description: Like memory.
+marker: "*/index.md"
+marker_check: notewright_plugins.packs.memory.place:is_memory_project
+"""
+    discard = """
+operation: discard
+description: Trash a note.
+handler: notes.trash_note
+input: {note: {type: string}}
+required: [note]
+grants: [.trash]
+"""
+    vault = Vault.open(root, project=make_project({"pack.yaml": pack, "discard.yaml": discard}))
+    write_files(root, {"atlas/index.md": "Written by hand, with no type.\n"})
+    with pytest.raises(NotewrightError) as refusal:
+        vault.run("shelf", "discard", {"note": "atlas/index.md"})
+    assert [fault.code for fault in refusal.value.details] == ["marker"]

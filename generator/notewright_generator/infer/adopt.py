@@ -10,7 +10,7 @@ from pathlib import Path
 
 from notewright.errors import Fault, NotFoundError
 from notewright.host import Host, Project
-from notewright.model import JsonObject, Pack, claims
+from notewright.model import JsonObject, Pack, is_of_surface
 from notewright.plugin import Governor
 from notewright.results import Notice, ReadResult
 from notewright_generator.faults import listed
@@ -103,7 +103,7 @@ def _fit(survey: Survey, pack: Pack, drafts: Sequence[Draft]) -> tuple[list[Faul
     for draft in drafts:
         surface = pack.surfaces[draft.name]
         for note in draft.kind.notes:
-            if claims(surface, note.path, note):
+            if is_of_surface(surface, note.path, note):
                 claimed.add(note.path)
                 faults |= dict.fromkeys(governor.faults(survey.view, surface, note))
     unclaimed = [note.path for note in survey.notes if note.path not in claimed]

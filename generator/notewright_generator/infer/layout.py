@@ -13,7 +13,7 @@ from notewright.model import (
     JsonObject,
     format_moment,
     is_blank,
-    join,
+    join_path,
     moment_pattern,
     parse_moment,
     stem_of,
@@ -69,12 +69,14 @@ class Layout:
         """The path of the Daily notes plugin."""
         self.is_periodic = True
         name = _date_slot(self._own_date(), layout)
-        return [join(literal(self._kind.folder), f"{name}.md")]
+        return [join_path(literal(self._kind.folder), f"{name}.md")]
 
     def paths(self) -> list[str]:
         """The commonest first, since a new note takes the first whose fields it has."""
         names = self._names([(note, stem_of(note.path)) for note in self._kind.notes])
-        paths = [join(folder, f"{name}.md") for name, folder in product(names, self._folders())]
+        paths = [
+            join_path(folder, f"{name}.md") for name, folder in product(names, self._folders())
+        ]
         return list(dict.fromkeys(paths))
 
     def _folders(self) -> list[str]:
@@ -106,7 +108,7 @@ class Layout:
         for depth in range(first, notes[0].path.count("/")):
             parts = [(note, note.path.split("/")[depth]) for note in notes]
             piece = self._date_folder(parts) or self._property_slot(parts)
-            template = join(template, piece or self._subfolder(parts, level=depth - first + 1))
+            template = join_path(template, piece or self._subfolder(parts, level=depth - first + 1))
         return template
 
     def _subfolder(self, parts: _Parts, level: int) -> str:

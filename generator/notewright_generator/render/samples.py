@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from notewright.model import Json, JsonObject, Schema, is_blank, schema_faults, tidy, types_of
+from notewright.model import Json, JsonObject, Schema, is_blank, schema_faults, tidy_input, types_of
 from notewright_generator.render.patterns import LONGEST_TEXT, texts_matching
 
 WORDS = ("alpha", "beta")
@@ -35,7 +35,7 @@ def samples(name: str, schema: object) -> list[Json]:
         schema = {}
     found: list[Json] = []
     for candidate in _candidates(name, schema):
-        value = tidy(candidate, schema, [])
+        value = tidy_input(candidate, schema, [])
         if not (is_blank(value) or value in found or schema_faults(schema, value)):
             found.append(value)
         if len(found) == 2:

@@ -15,7 +15,7 @@ from notewright.model import (
     flag_of,
     schema_faults,
     slots_of,
-    tidy,
+    tidy_input,
     types_of,
     validator,
 )
@@ -137,7 +137,7 @@ def _is_clock(schema: Schema) -> bool:
 def checked_value(at: At, schema: Schema, label: str) -> Json:
     """A value of a spec, tidied as a caller's would be. What does not fit is reported."""
     faults: list[Fault] = []
-    value = tidy(at.value, schema, faults, label)
+    value = tidy_input(at.value, schema, faults, label)
     for fault in faults or schema_faults({"properties": {label: dict(schema)}}, {label: value}):
         at.fault(fault.message)
     return value

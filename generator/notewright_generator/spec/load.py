@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from notewright.errors import Fault, UnreadableError
-from notewright.markdown import decode
+from notewright.markdown import decode_text
 from notewright.model import Json
 from notewright_generator.spec.yaml_reader import NotYaml, Place, Step, TooLarge, read_yaml
 
@@ -122,7 +122,7 @@ def load_file(path: Path, faults: list[Fault]) -> At | None:
 def _text_of(path: Path) -> str:
     if path.stat().st_size > _LARGEST_SPEC:
         raise TooLarge("a spec file may have 1 MiB")
-    return decode(path.read_bytes(), "").removeprefix("\ufeff")
+    return decode_text(path.read_bytes(), "").removeprefix("\ufeff")
 
 
 def _advice(source: str, error: NotYaml) -> str:

@@ -17,8 +17,8 @@ from notewright.model import (
     Json,
     JsonObject,
     Surface,
-    claims,
-    join,
+    is_of_surface,
+    join_path,
     name_of,
     note_fields,
     render_path,
@@ -70,7 +70,7 @@ def _located(
 ) -> str | None:
     with suppress(ValidationError):  # a field of the template is absent
         path = render_path(replace(surface, paths=[template]), values)
-        return call.notes.locate(join(governor.base, path))
+        return call.notes.locate(join_path(governor.base, path))
     return None
 
 
@@ -233,7 +233,7 @@ class KeptList:
         ]
 
     def _is_own(self, item: Item, note: Note) -> bool:
-        if not claims(self.surface, self.governor.relative(note.path), note):
+        if not is_of_surface(self.surface, self.governor.relative(note.path), note):
             return False
         values = self._entry_values(note)
         entry = entries.entry_text(self.listing.entry, item.link_source, values, self.listing.clip)

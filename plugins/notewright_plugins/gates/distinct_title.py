@@ -9,7 +9,7 @@ from typing import ClassVar
 
 from notewright.errors import NotewrightError
 from notewright.markdown import Note, shared_start, slug
-from notewright.model import Schema, folder_of, is_note, join, loosely, stem_of
+from notewright.model import Schema, folder_of, is_note, join_path, loosely, stem_of
 from notewright.plugin import Draft, Finding, Gate, hookimpl
 
 _SMALL_WORDS = re.compile("an?|and|are|as|at|by|for|from|how|in|is|of|on|our|the|to|use|using|with")
@@ -101,7 +101,7 @@ class DistinctTitle(Gate):
         folder = folder_of(draft.path)
         own = title_words(draft.path)
         for name, kind in sorted(view.list_folder(folder)):
-            path = join(folder, name)
+            path = join_path(folder, name)
             if kind != "file" or not is_note(name) or path == draft.path:
                 continue
             if are_alike(own, title_words(path)) and not _is_ignored(draft, path):

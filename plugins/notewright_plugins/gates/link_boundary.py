@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import ClassVar
 
 from notewright.errors import NotewrightError
-from notewright.markdown import WIKILINK, Link, Note, fold, wiki_link
-from notewright.model import Json, Schema, folder_of, is_note, join, matches_any, name_of
+from notewright.markdown import WIKILINK, Link, Note, fold, link_in_brackets
+from notewright.model import Json, Schema, folder_of, is_note, join_path, matches_any, name_of
 from notewright.plugin import Draft, Finding, Gate, Notes, hookimpl
 
 _FOLDER = {"type": "string", "description": "From where the pack's paths start."}
@@ -23,7 +23,7 @@ class _Enclosure:
 
     def __init__(self, draft: Draft) -> None:
         self.view = draft.vault
-        self.name = self.view.locate(join(draft.base, draft.options.get("folder", "")))
+        self.name = self.view.locate(join_path(draft.base, draft.options.get("folder", "")))
         self._prefix = fold(f"{self.name}/") if self.name else ""
 
     def holds(self, path: str) -> bool:
@@ -48,7 +48,7 @@ class _Enclosure:
     def _folders(self) -> set[str]:
         held = {folder_of(path) for path in self.view.walk(self.name)}
         entries = self.view.list_folder(self.name)  # an empty folder counts too
-        held |= {join(self.name, name) for name, kind in entries if kind == "folder"}
+        held |= {join_path(self.name, name) for name, kind in entries if kind == "folder"}
         return {f"/{fold(each)}" for each in (self.name, *held)}
 
 
@@ -145,7 +145,7 @@ class LinkBoundary(Gate):
         links = [link for link in crossing if not link.key]
         start, end = note.block or (0, 0)
         for found in WIKILINK.finditer(note.text, start, end):
-            link = wiki_link(found[1], False, *found.span())
+            link = link_in_brackets(found[1], False, *found.span())
             if link.target and enclosure.crosses(link, note.path, enclosure.view):
                 links.append(link)
         return links

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from notewright.errors import Fault, LimitError, UnreadableError
-from notewright.markdown import Link, Note, Resolver, decode, link_key
+from notewright.markdown import Link, Note, Resolver, decode_text, link_key
 from notewright.model import is_note, name_of
 from notewright.plugin import ReadCall, Stat
 from notewright_plugins.indexes.cached import cached_json
@@ -81,7 +81,7 @@ def load_graph(call: ReadCall) -> Graph:
 def read_leniently(path: str, data: bytes) -> tuple[Note, Fault | None]:
     """The note as Obsidian shows it, even if it is not UTF-8. Never write such a one back."""
     try:
-        return Note(path, decode(data, path)), None
+        return Note(path, decode_text(data, path)), None
     except UnreadableError as error:
         text = "" if b"\0" in data else data.decode(errors="replace")
         return Note(path, text), error.as_fault(path)

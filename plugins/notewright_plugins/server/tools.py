@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from notewright.errors import Fault, ProtectedError, ValidationError
 from notewright.host import Controls
-from notewright.model import JsonObject, Operation, Schema, schema_faults, tidy
+from notewright.model import JsonObject, Operation, Schema, schema_faults, tidy_input
 from notewright_plugins.server.schemas import portable_names
 
 CONTROLS = {
@@ -39,7 +39,7 @@ class Tool:
 def checked(schema: Schema, arguments: JsonObject) -> JsonObject:
     """The arguments of a tool that is no single operation, tidied as an operation's are."""
     faults: list[Fault] = []
-    tidied: JsonObject = tidy(arguments, schema, faults)
+    tidied: JsonObject = tidy_input(arguments, schema, faults)
     faults += schema_faults(schema, tidied)
     if faults:
         raise ValidationError.of(faults)

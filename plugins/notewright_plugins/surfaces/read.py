@@ -10,9 +10,9 @@ from notewright.model import (
     Json,
     JsonObject,
     Surface,
-    claims,
     fits_match,
     is_note,
+    is_of_surface,
     note_fields,
     other_identity,
     render_path,
@@ -43,7 +43,7 @@ def read_surface(
     if note is None:
         raise NotFoundError(f"there is no {surface.name} at {path}")
     relative = call.relative(path)
-    if call.notes.is_template(path) or not claims(surface, relative, note):
+    if call.notes.is_template(path) or not is_of_surface(surface, relative, note):
         call.warn("misfit", f"{path} is not a {surface.name}")
         for warning in cautions.spelling_warnings(note, surface.match):
             call.warn("letter_case", warning)
@@ -99,7 +99,7 @@ def surface_notes(call: ReadCall, surface: Surface) -> Iterator[Note]:
 
 
 def _raw(note: Note) -> RawNote:
-    version = version_of(note.text.encode()) or ""
+    version = version_of(note.text.encode())
     return RawNote(note.path, version, note.properties_or_empty, note.body)
 
 

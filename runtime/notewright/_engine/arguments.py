@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 
 from notewright.errors import Fault, ValidationError
-from notewright.model import Json, JsonObject, Operation, Schema, is_blank, plain_json, tidy
+from notewright.model import Json, JsonObject, Operation, Schema, is_blank, plain_json, tidy_input
 from notewright.plugin import ReadCall
 
 
@@ -18,7 +18,7 @@ def checked_arguments(
     faults: list[Fault] = []
     named = _under_argument_names(plain_json(given or {}, faults), operation.input, faults)
     unset = {name: value for name, value in saved.items() if named.get(name) is None}
-    arguments: JsonObject = tidy(named | unset, operation.input, faults)
+    arguments: JsonObject = tidy_input(named | unset, operation.input, faults)
     if operation.kind != "write":  # a surface's defaults wait until a note is created
         for name, declared in operation.input["properties"].items():
             if "default" in declared:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from notewright._engine.call import Request
 from notewright.errors import Fault, NotewrightError, ValidationError
 from notewright.model._catalog import Operation, Pack
-from notewright.model._tidy import plain_json, tidy
+from notewright.model._tidy import plain_json, tidy_input
 from notewright.model._validate import schema_faults
 
 _STEP = {
@@ -36,7 +36,7 @@ def resolve_steps(
     is_wrapped = isinstance(document, Mapping) and "operations" in document
     faults: list[Fault] = []
     batch = plain_json(document if is_wrapped else {"operations": document}, faults)
-    batch = tidy(batch, BATCH_SCHEMA, faults)
+    batch = tidy_input(batch, BATCH_SCHEMA, faults)
     if faults := faults or schema_faults(BATCH_SCHEMA, batch):
         raise ValidationError.of(faults, hint='A batch lists {"pack", "operation", "input"}.')
     steps, errors = [], {}

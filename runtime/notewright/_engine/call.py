@@ -27,7 +27,7 @@ from notewright._storage.pins import Controls
 from notewright._storage.plan import Change, Plan
 from notewright._storage.view import View
 from notewright.errors import ConfigError, NotewrightError, ValidationError
-from notewright.model import Json, Operation, Pack, Surface, join, name_of, safe_parts
+from notewright.model import Json, Operation, Pack, Surface, join_path, name_of, safe_parts
 from notewright.plugin import (
     Governor,
     Handler,
@@ -170,7 +170,7 @@ class Call:
         }
 
     def locate(self, path: str, *, hidden: bool = False) -> str:
-        return self.notes.locate(join(self.base, "/".join(safe_parts(path))), hidden=hidden)
+        return self.notes.locate(join_path(self.base, "/".join(safe_parts(path))), hidden=hidden)
 
     def relative(self, path: str) -> str:
         return self._spellings.own_path(self.pack, self.base, path)

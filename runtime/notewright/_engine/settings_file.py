@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from notewright.errors import ConfigError, Fault, UnreadableError
-from notewright.markdown._note import decode
-from notewright.model import Json, JsonObject, plain_json, schema_faults, tidy
+from notewright.markdown._note import decode_text
+from notewright.model import Json, JsonObject, plain_json, schema_faults, tidy_input
 from notewright.model._catalog import closed_object
 
 _TEXT = {"type": "string", "minLength": 1}
@@ -76,7 +76,7 @@ def read_settings_file(path: Path, *, machine: bool) -> SettingsFile:
     faults = [Fault("misplaced", f"{key} can only be set in {home}", key) for key in misplaced]
     schema = _MACHINE if machine else _PROJECT
     kept = plain_json({key: values[key] for key in values if key not in misplaced}, faults)
-    kept = tidy(kept, schema, faults)
+    kept = tidy_input(kept, schema, faults)
     faults += schema_faults(schema, kept, noun="setting")
     if faults:
         raise ConfigError.of([replace(fault, path=str(path)) for fault in faults])
@@ -85,7 +85,7 @@ def read_settings_file(path: Path, *, machine: bool) -> SettingsFile:
 
 def _read_toml(path: Path) -> JsonObject:
     try:
-        text = decode(path.read_bytes(), str(path)).removeprefix("\ufeff")
+        text = decode_text(path.read_bytes(), str(path)).removeprefix("\ufeff")
         return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
     except UnreadableError as error:
         raise ConfigError(error.message, hint=error.hint, details=error.details) from None

@@ -8,7 +8,7 @@ from functools import cached_property
 from notewright._storage.plan import Plan
 from notewright._storage.view import View
 from notewright.markdown import fold
-from notewright.model import Pack, join, matches_any, name_of
+from notewright.model import Pack, join_path, matches_any, name_of
 from notewright.plugin import ReadCall
 
 
@@ -76,7 +76,7 @@ def _marking(view: View, pack: Pack, base: str, child: str) -> list[str] | None:
         names = marker.strip("/").split("/")
         folder = base
         if names[0] == "*":
-            folder, names = view.stored.symlinks.real(join(base, child)), names[1:]
+            folder, names = view.stored.symlinks.real(join_path(base, child)), names[1:]
         found = list(_matching(view, folder, names, marker.endswith("/")))
         if not found:
             return None
@@ -91,7 +91,7 @@ def _matching(view: View, folder: str, names: list[str], wants_folder: bool) -> 
     else:
         entries = list(view.entries_named(folder, name))
     for entry in entries:
-        path, is_folder = join(folder, entry.name), entry.kind == "folder"
+        path, is_folder = join_path(folder, entry.name), entry.kind == "folder"
         target = view.stored.symlinks.target_of(path) if entry.kind == "link" else None
         if target is not None:
             path, is_folder = target, not target or view.kind_of(target) == "folder"

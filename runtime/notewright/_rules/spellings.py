@@ -17,7 +17,7 @@ from notewright.errors import NotewrightError
 from notewright.model._globs import matches_any
 from notewright.model._path_templates import fixed_folder, match_path
 from notewright.model._template import parse_template
-from notewright.model._vault_paths import folders_of, is_hidden, join
+from notewright.model._vault_paths import folders_of, is_hidden, join_path
 from notewright.plugin._backend import Entry
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ class Spellings:
         """The real paths of the folders in `parent` that fit `name`. Links are followed."""
         folders = []
         for entry in _entries_like(self._view, parent, name):
-            path = join(parent, entry.name)
+            path = join_path(parent, entry.name)
             if entry.kind == "folder":
                 folders.append(path)
             elif entry.kind == "link":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from notewright.errors import AmbiguousError, Fault, NotFoundError, nearest
 from notewright.markdown import fold
-from notewright.model import is_note, join, name_of, safe_parts
+from notewright.model import is_note, join_path, name_of, safe_parts
 from notewright.plugin import Notes
 
 _MOST_NAMES_COMPARED = 20_000
@@ -23,14 +23,14 @@ def find_path(notes: Notes, base: str, address: str, *, any_file: bool) -> str:
 
     for folder in dict.fromkeys((base, "")):
         for spelling in spellings:
-            located = notes.locate(join(folder, spelling))
+            located = notes.locate(join_path(folder, spelling))
             if is_path and notes.kind_of(located) != "folder" and notes.read(located) is not None:
                 return located
     by_name = _by_name(notes, name, spellings)
     if by_name:
         return by_name
     # A cloud placeholder or a symbolic link is in no listing.
-    located = notes.locate(join(base, spellings[0]))
+    located = notes.locate(join_path(base, spellings[0]))
     if notes.read(located) is not None:
         return located
     raise _missing(notes, address, name, spellings[0])

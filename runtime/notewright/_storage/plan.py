@@ -12,7 +12,7 @@ from notewright.markdown import Resolver
 from notewright.markdown._names import fold
 from notewright.markdown._note import Note
 from notewright.model import Surface, name_of
-from notewright.model._vault_paths import folders_of, join
+from notewright.model._vault_paths import folders_of, join_path
 from notewright.plugin._backend import Entry
 from notewright.plugin._notes import Cause
 from notewright.results import Action
@@ -191,7 +191,7 @@ class Plan(View):
         if not (self._files and (below or added)):
             return below
         entries = dict.fromkeys((*below, *added))
-        return [e for e in entries if self._files.get(join(folder, e.name), b"") is not None]
+        return [e for e in entries if self._files.get(join_path(folder, e.name), b"") is not None]
 
     def _entries_needed(self, path: str, data: bytes) -> list[tuple[str, Entry]]:
         """The folders and the file that storing `data` would make. Raises if it cannot."""
@@ -203,12 +203,12 @@ class Plan(View):
         names, needed = path.split("/"), []
         for depth, (folder, name) in enumerate(zip(folders_of(path), names, strict=True), 1):
             entry = Entry(name, "file" if depth == len(names) else "folder")
-            there = self.kind_of(join(folder, name))
+            there = self.kind_of(join_path(folder, name))
             if there is None:
                 needed.append((folder, entry))
             elif there != entry.kind:
                 message = f"is a {there}, not a {entry.kind}"
-                raise CollisionError.one("exists", message, path=join(folder, name))
+                raise CollisionError.one("exists", message, path=join_path(folder, name))
         return needed
 
     def _add_entries(self, entries: Sequence[tuple[str, Entry]]) -> None:

@@ -21,7 +21,7 @@ from notewright.errors import (
     UnreadableError,
 )
 from notewright.markdown import Note, Resolver, fold
-from notewright.model import JsonObject, folder_of, is_hidden, join, name_of, safe_parts
+from notewright.model import JsonObject, folder_of, is_hidden, join_path, name_of, safe_parts
 from notewright.plugin import Backend, Entry
 
 _BATCH = 256
@@ -119,10 +119,10 @@ class View(ABC):
         located = ""
         for name in safe_parts(path):
             if name.startswith(".") and not hidden:
-                located = join(located, name)
+                located = join_path(located, name)
                 break
             entry = self._pick(located, name)
-            located = join(located, entry.name if entry else name)
+            located = join_path(located, entry.name if entry else name)
             if entry and entry.kind == "link":
                 located = self.stored.symlinks.follow(located)
         if is_hidden(located) and not hidden:
@@ -165,9 +165,9 @@ class View(ABC):
             if name.startswith("."):
                 missing = name[1:].removesuffix(_STUB_ENDING)
                 if name.endswith(_STUB_ENDING) and not self.entries_named(folder, missing):
-                    paths.append(join(folder, missing))
+                    paths.append(join_path(folder, missing))
             elif kind == "folder":
-                paths += self.stubbed(join(folder, name))
+                paths += self.stubbed(join_path(folder, name))
         return paths
 
     def _has_stub(self, path: str) -> bool:
@@ -177,7 +177,7 @@ class View(ABC):
         entries = self.entries_named(folder, name)
         exact = [entry for entry in entries if entry.name == name] or entries
         if len(exact) > 1:
-            twins = [join(folder, entry.name) for entry in exact]
+            twins = [join_path(folder, entry.name) for entry in exact]
             faults = [Fault("twin", "differs only in spelling", path=twin) for twin in twins]
             raise AmbiguousError.of(faults, hint="Give the name exactly as it is stored.")
         return exact[0] if exact else None
@@ -232,7 +232,7 @@ class StoredView(View):
             for entries in held.values():
                 for name, kind in entries:
                     if kind == "folder" and name[0] != ".":
-                        waiting.append(join(folder, name))
+                        waiting.append(join_path(folder, name))
         return False
 
     def _fetch(self, path: str) -> bytes | None:

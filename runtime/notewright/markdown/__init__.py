@@ -1,7 +1,7 @@
 """A note's properties, links and blocks as Obsidian reads them, and exact edits. No I/O."""
 
 from notewright.markdown._json import Json, JsonObject
-from notewright.markdown._links import WIKILINK, Link, property_link, wiki_link, wikilink
+from notewright.markdown._links import WIKILINK, Link, link_in_brackets, property_link, wikilink
 from notewright.markdown._names import (
     ILLEGAL_IN_NAME,
     avoid_device_name,
@@ -12,7 +12,7 @@ from notewright.markdown._names import (
     shorten,
     slug,
 )
-from notewright.markdown._note import Note, decode, version_of
+from notewright.markdown._note import Note, decode_text, version_of
 from notewright.markdown._properties import rename_property, same_value, set_properties
 from notewright.markdown._resolver import Resolver, heading_key
 from notewright.markdown._scanner import Heading, Markdown, is_tag_name
@@ -28,7 +28,7 @@ from notewright.markdown._splice import (
 )
 from notewright.markdown._yaml_obsidian import parse_frontmatter
 from notewright.markdown._yaml_read import Node, YamlFault, load_yaml
-from notewright.markdown._yaml_write import Style, entry_lines, inline
+from notewright.markdown._yaml_write import Style, entry_lines, inline_yaml
 
 __all__ = [
     "ILLEGAL_IN_NAME",
@@ -48,14 +48,15 @@ __all__ = [
     "apply_splices",
     "avoid_device_name",
     "covers",
-    "decode",
+    "decode_text",
     "entry_lines",
     "file_name",
     "fold",
     "heading_key",
-    "inline",
+    "inline_yaml",
     "is_tag_name",
     "line_start",
+    "link_in_brackets",
     "link_key",
     "load_yaml",
     "name_fault",
@@ -69,7 +70,6 @@ __all__ = [
     "shorten",
     "slug",
     "version_of",
-    "wiki_link",
     "wikilink",
     "with_newlines",
 ]

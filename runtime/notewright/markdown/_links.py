@@ -42,10 +42,10 @@ def wikilink(value: object) -> Link | None:
         return None
     text = value.strip()
     found = WIKILINK.fullmatch(text.removeprefix("!"))
-    return wiki_link(found[1], text.startswith("!"), 0, 0) if found else None
+    return link_in_brackets(found[1], text.startswith("!"), 0, 0) if found else None
 
 
-def wiki_link(inner: str, embed: bool, start: int, end: int, key: str | None = None) -> Link:
+def link_in_brackets(inner: str, embed: bool, start: int, end: int, key: str | None = None) -> Link:
     """The link that has `inner` between its brackets."""
     if inner.isascii() and not ("|" in inner or "#" in inner or "\\" in inner):
         return Link(inner.strip(), None, None, embed, True, start, end, key)
@@ -92,7 +92,7 @@ def property_link(value: str, start: int, end: int, key: str) -> Link | None:
     """The link that a property's value is. Obsidian sees none that has other text beside it."""
     wiki = WIKILINK.fullmatch(value)
     if wiki:
-        return wiki_link(wiki[1], False, start, end, key)
+        return link_in_brackets(wiki[1], False, start, end, key)
     markdown = _PROPERTY_MARKDOWN_LINK.fullmatch(value)
     if markdown:
         text, bracketed_url, bare_url = markdown.groups()

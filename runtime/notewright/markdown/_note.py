@@ -6,6 +6,7 @@ import hashlib
 import re
 from bisect import bisect_right
 from functools import cached_property
+from typing import overload
 
 from notewright.errors import UnreadableError
 from notewright.markdown._frontmatter import Frontmatter
@@ -24,12 +25,16 @@ _BYTE_ORDER_MARKS = (
 )
 
 
+@overload
+def version_of(data: bytes) -> str: ...
+@overload
+def version_of(data: bytes | None) -> str | None: ...
 def version_of(data: bytes | None) -> str | None:
     """A short hash of a file's bytes, which tells whether it has changed. None for no file."""
     return None if data is None else hashlib.sha256(data).hexdigest()[:16]
 
 
-def decode(data: bytes, path: str) -> str:
+def decode_text(data: bytes, path: str) -> str:
     """The text of a file, BOM included. Anything but UTF-8 is refused, never repaired."""
     for mark, encoding in _BYTE_ORDER_MARKS:
         if data.startswith(mark):
@@ -77,7 +82,7 @@ class Note:
     @classmethod
     def from_bytes(cls, path: str, data: bytes) -> Note:
         """The note that a file holds. Raises `unreadable` if it is not UTF-8."""
-        return cls(path, decode(data, path))
+        return cls(path, decode_text(data, path))
 
     @property
     def body(self) -> str:

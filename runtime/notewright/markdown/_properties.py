@@ -63,7 +63,9 @@ def rename_property(note: Note, old: str, new: str) -> Note:
     if note.tree is None or old not in note.properties:
         return note
     key, _ = note.tree.pairs()[old]
-    spelled = yaml_write.inline(new, _style_of(note), in_flow=note.tree._flow, quote=key._style)
+    spelled = yaml_write.inline_yaml(
+        new, _style_of(note), in_flow=note.tree._flow, quote=key._style
+    )
     wanted = {new if name == old else name: value for name, value in note.properties.items()}
     try:
         return _checked(note, [Splice(key.start, key.end, spelled)], wanted)
@@ -197,7 +199,7 @@ class _Editor:
             after_colon = ""
             lines = yaml_write.value_lines(new, _column(self.source, key.start), style)
         elif old.is_block or old.start == old.end:
-            after_colon = " " + yaml_write.inline(new, style)
+            after_colon = " " + yaml_write.inline_yaml(new, style)
             lines = ""
         else:
             yield from self.in_place(old, new, style, in_flow=False)
@@ -228,7 +230,7 @@ class _Editor:
             return
         if not old._style and yaml_write.is_date(old.value):
             style = replace(style, bare_dates=True)
-        text = yaml_write.inline(
+        text = yaml_write.inline_yaml(
             new, style, in_flow=in_flow, quote=old._style
         ) + self.header_comment(old)
         anchor = _ANCHOR.match(self.source, old.start, old.end)
@@ -272,7 +274,7 @@ class _Editor:
     def flow(self, node: Node, new: Json, style: Style) -> Iterator[Splice]:
         """Edit `[...]` or `{...}`, keeping the text of the entries that stay."""
         if not node.children:
-            yield Splice(node.start, node.end, yaml_write.inline(new, style))
+            yield Splice(node.start, node.end, yaml_write.inline_yaml(new, style))
             return
         # The first and the last node of each entry.
         firsts = lasts = node.children
@@ -306,7 +308,7 @@ class _Editor:
                 if new_index is None:
                     yield old_index, None
                 elif old_index is None:
-                    yield None, yaml_write.inline(new[new_index], style, in_flow=True)
+                    yield None, yaml_write.inline_yaml(new[new_index], style, in_flow=True)
                 else:
                     old = node.children[old_index]
                     yield old_index, self.edited(old.start, old, new[new_index], style)

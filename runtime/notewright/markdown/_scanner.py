@@ -16,7 +16,7 @@ from notewright.markdown import _outline as outline
 from notewright.markdown import _plain_frontmatter as plain_frontmatter
 from notewright.markdown._frontmatter import Frontmatter
 from notewright.markdown._layout import Layout, definitions, lay_out, lay_out_markup
-from notewright.markdown._links import WIKILINK, Link, property_links, wiki_link
+from notewright.markdown._links import WIKILINK, Link, link_in_brackets, property_links
 from notewright.markdown._splice import Span, covers, line_start, next_line
 
 _TAG_NAME = r"[^\s!-,.:-@\[-^`{-~\0\u2000-\u206f\u2e00-\u2e7f]+"
@@ -184,7 +184,7 @@ class Markdown:
             while waiting and waiting[-1][0] < end and waiting[-1] in layout.inline:
                 waiting.pop()
             embed = start > 0 and text[start - 1] == "!" and not text.endswith("\\!", 0, start)
-            links.append(wiki_link(found[1], embed, start - 1 if embed else start, end))
+            links.append(link_in_brackets(found[1], embed, start - 1 if embed else start, end))
         return links, inert + waiting[::-1]
 
     @cached_property

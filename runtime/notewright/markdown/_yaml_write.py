@@ -35,12 +35,12 @@ def is_date(text: object) -> bool:
     return isinstance(text, str) and _DATE.fullmatch(text) is not None
 
 
-def inline(value: Json, style: Style, *, in_flow: bool = False, quote: str = "") -> str:
+def inline_yaml(value: Json, style: Style, *, in_flow: bool = False, quote: str = "") -> str:
     """`value` as YAML on one line. `quote` is the quote mark of the value that it replaces."""
     if isinstance(value, str):
         return _string(value, style, in_flow, quote)
     if isinstance(value, list):
-        items = [inline(item, style, in_flow=True) for item in value]
+        items = [inline_yaml(item, style, in_flow=True) for item in value]
         return "[" + ", ".join(items) + "]"
     if isinstance(value, dict):
         entries = [flow_entry(key, item, style) for key, item in value.items()]
@@ -52,7 +52,7 @@ def inline(value: Json, style: Style, *, in_flow: bool = False, quote: str = "")
 
 def flow_entry(key: str, value: Json, style: Style) -> str:
     """`key: value`, as it stands between `{` and `}`."""
-    return f"{_key(key, style, in_flow=True)}: {inline(value, style, in_flow=True)}"
+    return f"{_key(key, style, in_flow=True)}: {inline_yaml(value, style, in_flow=True)}"
 
 
 def takes_lines(value: Json, style: Style) -> bool:
@@ -67,7 +67,7 @@ def entry_lines(key: str, value: Json, indent: int, style: Style) -> str:
     head = f"{' ' * indent}{_key(key, style, in_flow=False)}:"
     if takes_lines(value, style):
         return head + style.newline + value_lines(value, indent, style)
-    return f"{head} {inline(value, style)}{style.newline}"
+    return f"{head} {inline_yaml(value, style)}{style.newline}"
 
 
 def value_lines(value: Json, key_indent: int, style: Style) -> str:
@@ -82,7 +82,7 @@ def item_lines(item: Json, indent: int, style: Style) -> str:
     dash = " " * indent + "- "
     if isinstance(item, dict) and item:  # its first key shares the dash's line
         return dash + value_lines(item, indent, style)[len(dash) :]
-    return dash + inline(item, style) + style.newline
+    return dash + inline_yaml(item, style) + style.newline
 
 
 def _key(key: str, style: Style, *, in_flow: bool) -> str:

@@ -18,7 +18,7 @@ from notewright.model._catalog import (
 from notewright.model._dates import DateFault, is_date_time, iso_date
 from notewright.model._defaults import stamp, with_defaults
 from notewright.model._documents import parse_document, parse_text
-from notewright.model._flags import RESERVED_FLAGS, flag_of
+from notewright.model._flags import flag_of
 from notewright.model._globs import matches_any
 from notewright.model._lists import list_from_text, tags_from_text
 from notewright.model._moment import (
@@ -40,10 +40,10 @@ from notewright.model._path_templates import (
 from notewright.model._stored import (
     as_list,
     body_links,
-    claims,
     computed_properties,
     date_keys,
     fits_match,
+    is_of_surface,
     loosely,
     note_fields,
     other_identity,
@@ -66,14 +66,14 @@ from notewright.model._template import (
     render_text,
     slots_of,
 )
-from notewright.model._tidy import plain_json, tidy, types_of
+from notewright.model._tidy import plain_json, tidy_input, types_of
 from notewright.model._validate import located_faults, schema_faults, validator
 from notewright.model._vault_paths import (
     folder_of,
     folders_of,
     is_hidden,
     is_note,
-    join,
+    join_path,
     name_of,
     safe_parts,
     stem_of,
@@ -86,7 +86,6 @@ __all__ = [
     "FILTERS",
     "FILTERS_WITH_NUMBER",
     "MONTHS",
-    "RESERVED_FLAGS",
     "Body",
     "DateFault",
     "Field",
@@ -105,7 +104,6 @@ __all__ = [
     "as_list",
     "as_text",
     "body_links",
-    "claims",
     "closed_object",
     "computed_properties",
     "date_keys",
@@ -120,8 +118,9 @@ __all__ = [
     "is_date_time",
     "is_hidden",
     "is_note",
+    "is_of_surface",
     "iso_date",
-    "join",
+    "join_path",
     "list_from_text",
     "located_faults",
     "loosely",
@@ -154,7 +153,7 @@ __all__ = [
     "stem_of",
     "surface_faults",
     "tags_from_text",
-    "tidy",
+    "tidy_input",
     "types_of",
     "validator",
     "with_computed",

@@ -6,7 +6,7 @@ import json
 
 from notewright import _limits
 from notewright.errors import LimitError, UnreadableError, ValidationError
-from notewright.markdown import Json, JsonObject, YamlFault, decode, load_yaml
+from notewright.markdown import Json, JsonObject, YamlFault, decode_text, load_yaml
 
 
 def parse_document(data: bytes, name: str) -> Json:
@@ -18,7 +18,7 @@ def parse_document(data: bytes, name: str) -> Json:
         if data.startswith((b"\xff\xfe", b"\xfe\xff")):
             text = data.decode("utf-16")
         else:
-            text = decode(data, name).removeprefix("\ufeff")
+            text = decode_text(data, name).removeprefix("\ufeff")
     except (UnreadableError, UnicodeDecodeError) as error:
         message = error.message if isinstance(error, UnreadableError) else f"{name}: {error}"
         raise ValidationError(message, hint="Save the input as UTF-8.") from None

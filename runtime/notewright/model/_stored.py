@@ -47,7 +47,7 @@ def _loose_items(value: Json) -> set[str]:
     return {loosely(item) for item in as_list(value)}
 
 
-def claims(surface: Surface, relative: str, note: Note) -> bool:
+def is_of_surface(surface: Surface, relative: str, note: Note) -> bool:
     """Whether `note` is one of the surface's, by its path in the pack and its properties."""
     return match_path(surface, relative) is not None and fits_match(surface, note)
 

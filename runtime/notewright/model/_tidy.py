@@ -67,7 +67,7 @@ def plain_json(value: object, faults: list[Fault]) -> Json:
             members = {}
             for key, item in value.items():
                 name = _text(str(key), field, faults)
-                members[name] = convert(item, join(field, str(key)), depth + 1)
+                members[name] = convert(item, join_path(field, str(key)), depth + 1)
             return members
         if isinstance(value, (set, frozenset)):
             value = sorted(value, key=str)
@@ -91,12 +91,12 @@ def _text(text: str, field: str, faults: list[Fault]) -> str:
     return clean
 
 
-def join(field: str, member: str) -> str:
+def join_path(field: str, member: str) -> str:
     """How errors name a member of `field`, which is empty for the input itself."""
     return f"{field}.{member}" if field else member
 
 
-def tidy(value: Json, schema: Json, faults: list[Fault], field: str = "") -> Json:
+def tidy_input(value: Json, schema: Json, faults: list[Fault], field: str = "") -> Json:
     """`value` in the form that `schema` describes, where that takes no guess.
 
     One value becomes a list, `#tag` a tag, a date-time a date. Text is never made a number.
@@ -133,7 +133,7 @@ def _tidy_items(items: list[Json], schema: Json, faults: list[Fault], field: str
         return items
     kept = []
     for index, item in enumerate(items):
-        item = tidy(item, schema, faults, f"{field}[{index}]")
+        item = tidy_input(item, schema, faults, f"{field}[{index}]")
         if item is not None:
             kept.append(item)
     return kept
@@ -146,7 +146,7 @@ def _tidy_members(
     members = {}
     for name, item in value.items():
         declared = properties.get(name, schema.get("additionalProperties"))
-        item = tidy(item, declared, faults, join(field, name))
+        item = tidy_input(item, declared, faults, join_path(field, name))
         # None omits a member, unless its schema gives null a meaning or does not know it.
         is_known = name in properties or types_of(declared)
         if item is not None or not is_known or "null" in types_of(declared):

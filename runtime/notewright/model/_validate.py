@@ -11,7 +11,7 @@ import jsonschema_rs
 from notewright.errors import Fault, suggestion
 from notewright.markdown import Json, JsonObject, is_tag_name
 from notewright.model._dates import is_date_time
-from notewright.model._tidy import join, types_of
+from notewright.model._tidy import join_path, types_of
 
 _SHOWN_CHARACTERS = 80
 _LONGEST_MESSAGE = 300
@@ -110,11 +110,11 @@ def _explain(
     unknown_keys = _unknown_keys(error)
     inner_errors = _errors_of_fitting_form(error)
     if keyword == "required":
-        name = join(field, error.kind.as_dict()["property"])
+        name = join_path(field, error.kind.as_dict()["property"])
         yield steps, Fault("required", f"{name} is required", name)
     elif unknown_keys:
         for key in unknown_keys:
-            name = join(field, key)
+            name = join_path(field, key)
             close = suggestion(key, own_schema.get("properties", {}))
             yield [*steps, key], Fault("unknown", f"unknown {noun} {name}{close}", name)
     elif inner_errors:
@@ -181,7 +181,7 @@ def _message(error: jsonschema_rs.ValidationError, schema: Mapping[str, Json], l
 def _field_name(steps: Sequence[str | int]) -> str:
     name = ""
     for step in steps:
-        name = f"{name}[{step}]" if isinstance(step, int) else join(name, step)
+        name = f"{name}[{step}]" if isinstance(step, int) else join_path(name, step)
     return name
 
 

@@ -10,7 +10,7 @@ from notewright.errors import LimitError, ProtectedError
 _ABSOLUTE = re.compile(r"/|~/|[A-Za-z]:/")
 
 
-def join(folder: str, name: str) -> str:
+def join_path(folder: str, name: str) -> str:
     """The path of `name` in `folder`. Either may be empty."""
     return f"{folder}/{name}" if folder and name else folder or name
 

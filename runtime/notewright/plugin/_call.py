@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from notewright.errors import ConfigError, Fault
 from notewright.markdown import Note
-from notewright.model import Json, Operation, Pack, Surface, Vocabularies, join, surface_faults
+from notewright.model import Json, Operation, Pack, Surface, Vocabularies, join_path, surface_faults
 from notewright.plugin._gate import Finding
 from notewright.plugin._indexer import Indexer, Reading
 from notewright.plugin._notes import Notes, Plan
@@ -51,7 +51,9 @@ class Governor:
 
     def vocabularies(self, notes: Notes) -> Vocabularies:
         """The pack's vocabularies, as `notes` list them."""
-        return Vocabularies(self.pack, lambda path: notes.note(notes.locate(join(self.base, path))))
+        return Vocabularies(
+            self.pack, lambda path: notes.note(notes.locate(join_path(self.base, path)))
+        )
 
     def faults(self, notes: Notes, surface: Surface, note: Note) -> list[Fault]:
         """How `note` breaks the schema of one of the pack's surfaces, and its vocabularies."""

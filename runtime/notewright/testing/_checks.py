@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from notewright.errors import ConflictError, NotewrightError
-from notewright.model._vault_paths import join
+from notewright.model._vault_paths import join_path
 from notewright.plugin._backend import CAPABILITIES, Backend, Entry
 
 _TEXTS = {
@@ -39,7 +39,7 @@ class Scratch:
     folder: str = ""
 
     def path(self, name: str) -> str:
-        return join(self.folder, name)
+        return join_path(self.folder, name)
 
     def disk(self, name: str = "") -> Path:
         return self.backend.root / os.fsdecode(self.path(name).encode())

@@ -12,7 +12,7 @@ from notewright import CollisionError, ProtectedError, ValidationError, Vault
 from notewright.host import Controls, Host, Settings
 from notewright.markdown import Note, Resolver
 from notewright_packs import notes, research
-from notewright_plugins.packs.relinking.moves import move_notes
+from notewright_plugins.relinking.moves import move_notes
 from support import IS_WINE, snapshot, text_of, write_files
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from notewright.model import Field, Json, JsonObject, Operation, Surface, path_fields, tidy
+from notewright.model import Field, Json, JsonObject, Operation, Surface, path_fields, tidy_input
 from notewright_generator.render.conformance import expected
 from notewright_generator.render.samples import samples
 from notewright_generator.spec.examples import Step
@@ -37,7 +37,7 @@ class Sample:
         self.write = write
         self.fields = [field for field in surface.fields if field.is_argument]
         self.required: list[str] = list(write.input.get("required", ()))
-        chosen = tidy(dict(chosen), write.input, [])
+        chosen = tidy_input(dict(chosen), write.input, [])
         self.choices = {field.name: samples(field.name, field.schema) for field in self.fields}
         for name, value in chosen.items():
             self.choices[name] = [value, *self.choices.get(name, [])[1:]]

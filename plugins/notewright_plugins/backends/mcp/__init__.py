@@ -17,7 +17,7 @@ from notewright.errors import (
     UnreadableError,
 )
 from notewright.markdown import fold
-from notewright.model import Json, closed_object, folder_of, is_hidden, is_note, join
+from notewright.model import Json, closed_object, folder_of, is_hidden, is_note, join_path
 from notewright.plugin import Backend, Entry, hookimpl, incapable
 from notewright_plugins.backends import beside
 from notewright_plugins.backends.mcp.address import address_of
@@ -289,7 +289,7 @@ class McpBackend(beside.BesideFolder):
         self._proven = self._connection
 
     def _as_served(self, path: str) -> str:
-        return join(self._top, path)
+        return join_path(self._top, path)
 
 
 def _capabilities(profile: Profile) -> frozenset[str]:

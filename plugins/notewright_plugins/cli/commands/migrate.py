@@ -19,7 +19,7 @@ from notewright.results import Notice, WriteResult
 from notewright_plugins.cli.commands.generate import project_of
 from notewright_plugins.cli.output import harmless
 from notewright_plugins.cli.session import Session, shared_options, write_options
-from notewright_plugins.packs.relinking.moves import move_notes
+from notewright_plugins.relinking.moves import move_notes
 
 if TYPE_CHECKING:
     from notewright_generator.spec.migrations import Migration

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from notewright.errors import ConfigError, UnreadableError
-from notewright.markdown import decode
+from notewright.markdown import decode_text
 
 _NAMES = ("CLAUDE.md", "AGENTS.md")
 _ANCESTORS = 3
@@ -56,7 +56,7 @@ def _text_of(path: Path) -> str:
     try:
         if not path.is_file():
             raise ConfigError(f"cannot read {path}: it is not a file")
-        text = decode(path.read_bytes(), str(path))
+        text = decode_text(path.read_bytes(), str(path))
         return text.removeprefix("\ufeff").replace("\0", " ")
     except OSError as error:
         raise ConfigError(f"cannot read {path}: {error.strerror}") from None

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from notewright.errors import ConfigError
 from notewright.markdown import Note, next_line, set_properties
-from notewright.model import join
+from notewright.model import join_path
 from notewright.plugin import ReadCall, WriteCall
 from notewright_plugins.features.lists import make_room
 from notewright_plugins.gates.budget import estimate_tokens, titled_callout
@@ -89,9 +89,9 @@ def bootstrap(call: WriteCall, given: BootstrapInput) -> None:
     seed_notes(call, given, slug=place.slug_at(call, call.base))
     if "hidden" in call.place.capabilities:  # a plan holds files, and git keeps only those
         for name in call.options["folders"]:
-            folder = call.locate(join(place.FOLDER, name))
+            folder = call.locate(join_path(place.FOLDER, name))
             if call.notes.kind_of(folder) is None:
-                call.plan.put_bytes(join(folder, ".gitkeep"), b"")
+                call.plan.put_bytes(join_path(folder, ".gitkeep"), b"")
 
 
 def load(call: ReadCall, given: LoadInput) -> LoadOutput:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from notewright.errors import ConfigError, NotewrightError, NotFoundError
 from notewright.markdown import Note, fold
-from notewright.model import join, name_of
+from notewright.model import join_path, name_of
 from notewright.plugin import Governor, Notes, ReadCall
 from notewright_plugins.packs.brain.detection import find_instructions, named_folder, slug_of
 from notewright_plugins.packs.brain.read_only import why_read_only
@@ -30,14 +30,14 @@ def slug_at(call: ReadCall, base: str) -> str:
 def index_path(call: ReadCall, base: str) -> str:
     """Where the index is, or will be. One made before the folder was renamed still counts."""
     slug = slug_at(call, base)
-    folder = call.notes.locate(join(base, FOLDER))
-    derived = call.notes.locate(join(folder, slug + INDEX_ENDING))
+    folder = call.notes.locate(join_path(base, FOLDER))
+    derived = call.notes.locate(join_path(folder, slug + INDEX_ENDING))
     if call.notes.read(derived) is not None:
         return derived
     for name, kind in sorted(call.notes.list_folder(folder)):
         is_candidate = kind == "file" and fold(name).endswith(INDEX_ENDING)
-        if is_candidate and _says_it_is_an_index(call.notes, join(folder, name)):
-            return join(folder, name)
+        if is_candidate and _says_it_is_an_index(call.notes, join_path(folder, name)):
+            return join_path(folder, name)
     if not slug:
         raise ConfigError(
             f"{call.place.root / base} has no a-z or 0-9 in its name to make an index's name from",

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 
 from notewright.errors import NotFoundError, ValidationError
 from notewright.markdown import Note, Resolver, fold
-from notewright.model import folder_of, is_note, join, name_of, safe_parts, stem_of
+from notewright.model import folder_of, is_note, join_path, name_of, safe_parts, stem_of
 from notewright.plugin import Handler, ReadCall, WriteCall, hookimpl
 from notewright_plugins import indexes
 from notewright_plugins.indexes.canvas import is_canvas
 from notewright_plugins.indexes.graph import load_graph, read_leniently
 from notewright_plugins.indexes.listing import list_files
 from notewright_plugins.indexes.query import COMMON_WORDS, excerpt
-from notewright_plugins.packs.relinking.moves import move_notes
+from notewright_plugins.relinking.moves import move_notes
 
 if TYPE_CHECKING:
     from notewright_packs.notes import (
@@ -112,10 +112,10 @@ def _destination(call: WriteCall, source: str, to: str) -> str:
         names_a_folder = "/" in to or "\\" in to
         folder = call.locate(folder_of(path)) if names_a_folder else home
         name = new_name + extension
-    located = call.notes.locate(join(folder, name))
+    located = call.notes.locate(join_path(folder, name))
     # Locating finds the file itself where only its case or Unicode form is to change.
     if located == source and folder == home:
-        return join(folder, name)
+        return join_path(folder, name)
     return located
 
 

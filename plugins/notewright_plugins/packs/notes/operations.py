@@ -39,7 +39,7 @@ def read_note(call: ReadCall, given: ReadNoteInput) -> ReadNoteOutput:
         "path": note.path,
         "frontmatter": frontmatter,
         "body": note.body,
-        "version": version_of(note.text.encode()) or "",
+        "version": version_of(note.text.encode()),
         "tags": list(dict.fromkeys(note.markdown.tags)),
         "links": [_described(call, note, link) for link in note.markdown.links],
     }

@@ -16,7 +16,7 @@ from notewright.model import (
     folder_of,
     folders_of,
     is_note,
-    join,
+    join_path,
     match_path,
     matches_any,
     name_of,
@@ -41,7 +41,7 @@ class Owner:
         """Whether this is the end of its path, less `.md`, or its `Project/Workstream`."""
         if f"/{fold(self.path)}".endswith(f"/{folded}.md"):
             return True
-        return folded == fold(join(self.project or "", self.name))
+        return folded == fold(join_path(self.project or "", self.name))
 
 
 class Layout:
@@ -139,15 +139,15 @@ class Layout:
     @cached_property
     def _templates(self) -> set[str]:
         names = filter(None, map(self.template_name, self._call.pack.surfaces))
-        return {fold(join(self._call.base, name)) for name in names}
+        return {fold(join_path(self._call.base, name)) for name in names}
 
     @cached_property
     def _unplanned(self) -> tuple[str, ...]:
         call = self._call
         listed = self.options_of("planning.overview").get("unplanned", ())
-        folders = {fold(join(call.base, folder.strip("/"))) for folder in listed}
+        folders = {fold(join_path(call.base, folder.strip("/"))) for folder in listed}
         # The templates' folder, unless it is one that plans are in as well.
-        homes = [fold(join(call.base, folder)) for folder in self.folders(KINDS)]
+        homes = [fold(join_path(call.base, folder)) for folder in self.folders(KINDS)]
         for template in self._templates:
             folder = folder_of(template)
             if folder and not any(f"{home}/".startswith(f"{folder}/") for home in homes):
@@ -171,9 +171,9 @@ class Layout:
     def _namesake_owner(self, folder: str) -> Owner | None:
         """The owner whose note is in `folder` and has its name, in any case."""
         name = f"{name_of(folder)}.md"
-        if self.owner_at(join(folder, name)) is None:
+        if self.owner_at(join_path(folder, name)) is None:
             return None
         for entry in self._call.notes.list_folder(folder):
             if fold(entry.name) == fold(name):
-                return self.owner_at(join(folder, entry.name))
+                return self.owner_at(join_path(folder, entry.name))
         return None

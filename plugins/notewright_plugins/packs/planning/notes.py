@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from notewright.errors import Fault, GateError, ProtectedError
 from notewright.markdown import ILLEGAL_IN_NAME, Note, set_properties
-from notewright.model import is_note, join, name_of, property_fields, render_path, safe_parts
+from notewright.model import is_note, join_path, name_of, property_fields, render_path, safe_parts
 from notewright.plugin import WriteCall
 from notewright_plugins.packs import notes as any_note
 from notewright_plugins.packs.notes import frontmatter
@@ -17,7 +17,7 @@ from notewright_plugins.packs.planning.drafts import draft_note
 from notewright_plugins.packs.planning.layout import Layout, Owner
 from notewright_plugins.packs.planning.periods import KINDS
 from notewright_plugins.packs.planning.refusals import Refusals, invalid
-from notewright_plugins.packs.relinking.moves import move_notes
+from notewright_plugins.relinking.moves import move_notes
 from notewright_plugins.tasks.scan import tasks_in
 from notewright_plugins.tasks.settings import TaskSettings
 
@@ -100,7 +100,7 @@ def file_note(call: WriteCall, given: FileNoteInput) -> None:
     layout = Layout(call)
     source = call.notes.find(given["path"])
     to = call.relative("/".join(safe_parts(given["to"].strip())))
-    target = call.locate(to if is_note(to) else join(to, name_of(source)))
+    target = call.locate(to if is_note(to) else join_path(to, name_of(source)))
     if not layout.is_under(target, layout.filing_folders):
         raise invalid("folder", "to", f"must be under {', '.join(layout.filing_folders)}")
     call.subject = target

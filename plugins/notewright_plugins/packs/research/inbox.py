@@ -13,8 +13,8 @@ from notewright.model import (
     JsonObject,
     Operation,
     Surface,
-    claims,
-    join,
+    is_of_surface,
+    join_path,
     property_fields,
     render_body,
 )
@@ -109,7 +109,7 @@ def drop(call: WriteCall, given: DropInput) -> Dropped:
     """Move the item out of sight, for good, with the reason at its end."""
     item = _item(call, given["note"])
     below_inbox = call.relative(item.path).partition("/")[2]
-    wanted = join(call.base, f"{call.options['folder']}/{below_inbox}")
+    wanted = join_path(call.base, f"{call.options['folder']}/{below_inbox}")
     target = call.notes.free_path(wanted, hidden=True)
     reason = render_body(call.options["entry"], {**call.template_values, **given})
     call.plan.move(item.path, target)
@@ -133,7 +133,7 @@ def _inbox(call: WriteCall) -> Surface:
 def _item(call: WriteCall, address: str) -> Note:
     note = call.notes.find_note(address)
     inbox = _inbox(call)
-    if not claims(inbox, call.relative(note.path), note):
+    if not is_of_surface(inbox, call.relative(note.path), note):
         message = f"is not an {inbox.name} item"
         raise ValidationError.one("not_inbox", message, field="note", path=note.path)
     return note

@@ -6,7 +6,7 @@ import json
 import re
 from urllib.parse import quote
 
-from notewright.markdown import Link, Splice, Style, inline, parse_frontmatter
+from notewright.markdown import Link, Splice, Style, inline_yaml, parse_frontmatter
 
 _BREAKS_WIKILINK = re.compile(r"[#|\n]|\[\[|\]\]|^\[|\]$")
 _WIKI_TARGET = re.compile(r"!?\[\[\s*+((?:[^#|\\\]]|\\(?![|\]])|\](?!\]))*+)")
@@ -83,7 +83,7 @@ def _in_yaml(source: str, link: Link, target: str) -> Splice:
         return Splice(place + inner.start, place + inner.end, _escaped(inner.text, mark))
     # The scalar has escapes or several lines, so it is written afresh.
     changed = value[: inner.start] + inner.text + value[inner.end :]
-    return Splice(source.find(mark), len(source), inline(changed, Style(), quote=mark))
+    return Splice(source.find(mark), len(source), inline_yaml(changed, Style(), quote=mark))
 
 
 def _escaped(text: str, quotation_mark: str) -> str:

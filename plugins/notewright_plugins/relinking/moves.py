@@ -17,12 +17,12 @@ from notewright.markdown import (
     link_key,
     set_properties,
 )
-from notewright.model import body_links, folder_of, is_note, join, name_of
+from notewright.model import body_links, folder_of, is_note, join_path, name_of
 from notewright.plugin import WriteCall
 from notewright_plugins.indexes.canvas import cards, is_canvas
 from notewright_plugins.indexes.graph import load_graph
 from notewright_plugins.indexes.leftovers import warn_of_leftovers
-from notewright_plugins.packs.relinking.respell import can_spell, retarget
+from notewright_plugins.relinking.respell import can_spell, retarget
 
 
 def move_notes(call: WriteCall, moves: Mapping[str, str]) -> None:
@@ -176,7 +176,7 @@ class _Relinker:
         if link.target.startswith(("./", "../")):
             return True
         folder = folder_of(source)
-        beside = link_key(join(folder, link.target))
+        beside = link_key(join_path(folder, link.target))
         if link_key(old) not in (beside, f"{beside}.md"):
             return False
         return self.prefers_relative or (bool(folder) and "/" in link.target)

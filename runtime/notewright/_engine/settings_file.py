@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -84,6 +83,8 @@ def read_settings_file(path: Path, *, machine: bool) -> SettingsFile:
 
 
 def _read_toml(path: Path) -> JsonObject:
+    import tomllib  # slow to import, and many machines have no settings
+
     try:
         text = decode_text(path.read_bytes(), str(path)).removeprefix("\ufeff")
         return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))

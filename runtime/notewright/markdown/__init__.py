@@ -26,8 +26,9 @@ from notewright.markdown._splice import (
     shared_start,
     with_newlines,
 )
+from notewright.markdown._yaml_nodes import Node, YamlFault
 from notewright.markdown._yaml_obsidian import parse_frontmatter
-from notewright.markdown._yaml_read import Node, YamlFault, load_yaml
+from notewright.markdown._yaml_read import load_yaml
 from notewright.markdown._yaml_write import Style, entry_lines, inline_yaml
 
 __all__ = [

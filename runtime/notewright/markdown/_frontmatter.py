@@ -7,8 +7,8 @@ from functools import cached_property
 from notewright import _limits
 from notewright.errors import LimitError, UnreadableError
 from notewright.markdown._json import JsonObject
+from notewright.markdown._yaml_nodes import Node, YamlFault
 from notewright.markdown._yaml_obsidian import parse_frontmatter
-from notewright.markdown._yaml_read import Node, YamlFault
 
 
 class Frontmatter:

@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pyromark
-from pyromark.event import Range
 
 from notewright.markdown._links import WIKILINK, Link, markdown_link
 from notewright.markdown._splice import Span, covers
+
+if TYPE_CHECKING:
+    from pyromark.event import Range  # only types, and slow to import
 
 #: A name, or a map from one name to its details. pyromark's own type for it is a union of
 #: TypedDicts, which a type checker cannot tell apart by their keys.

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from notewright.markdown._yaml_read import Node
+from notewright.markdown._yaml_nodes import Node
 
 #: A wikilink, with what is between its brackets as group 1.
 #: It starts with literal text, which the pattern engine finds far faster than a lookbehind.

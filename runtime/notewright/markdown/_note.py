@@ -13,7 +13,7 @@ from notewright.markdown._frontmatter import Frontmatter
 from notewright.markdown._json import JsonObject
 from notewright.markdown._scanner import Markdown
 from notewright.markdown._splice import Span, line_starts
-from notewright.markdown._yaml_read import Node
+from notewright.markdown._yaml_nodes import Node
 
 _OPENING = re.compile(r"\ufeff?---[ \t]*\r?\n")
 _CLOSING = re.compile(r"^---[ \t]*(?:\r?\n|\Z)", re.MULTILINE)

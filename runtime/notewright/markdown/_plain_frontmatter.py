@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 
 from notewright.markdown._links import Link, property_link
-from notewright.markdown._yaml_read import plain_value
+from notewright.markdown._yaml_nodes import plain_value
 
 _QUOTED = r"""  "[^"\\\r\n]*+" | '[^'\r\n]*+'  """
 _SCALAR = rf"{_QUOTED} | \w(?:[^\s:]++ | :(?=\S) | \ ++(?=[^\s\#]))*+"

@@ -14,7 +14,7 @@ from notewright.markdown import _yaml_write as yaml_write
 from notewright.markdown._json import Json, JsonObject
 from notewright.markdown._note import Note, empty_block
 from notewright.markdown._splice import Span, Splice, apply_splices, line_start, next_line
-from notewright.markdown._yaml_read import Node
+from notewright.markdown._yaml_nodes import Node
 from notewright.markdown._yaml_write import Style
 
 _DASH = re.compile(r"^( *)-(?=\s)", re.MULTILINE)

@@ -11,7 +11,8 @@ import re
 from collections.abc import Iterator
 
 from notewright.markdown._splice import line_start
-from notewright.markdown._yaml_read import Node, StandIns, YamlFault, parse_shown, scalar_spans
+from notewright.markdown._yaml_nodes import Node, StandIns, YamlFault
+from notewright.markdown._yaml_read import parse_shown, scalar_spans
 
 _UNPRINTABLE = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 _SURROGATE_BACKSLASH = re.compile(r"\\\\|\\(?=u[dD][89a-fA-F][0-9a-fA-F]{2})")

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from notewright.model import RESERVED_FLAGS
+from notewright.model._flags import RESERVED_FLAGS
 from notewright_generator.spec.naming import RESERVED_FIELDS
 from support import REPOSITORY, text_of, write_files
 

@@ -26,7 +26,7 @@ from notewright_plugins.relinking.respell import can_spell, retarget
 
 
 def move_notes(call: WriteCall, moves: Mapping[str, str]) -> None:
-    """Plan each move, from a located path to another, and rewrite the links that need it.
+    """Plan each move, from a located path to a free one, and rewrite the links that need it.
 
     A file that is protected or unreadable is left as it is, with a warning.
     """
@@ -37,12 +37,8 @@ def move_notes(call: WriteCall, moves: Mapping[str, str]) -> None:
     after = Resolver(moves.get(path, path) for path in graph.files)
     link_format = call.notes.app_settings("app.json").get("newLinkFormat")
     relinker = _Relinker(moves, graph.resolver, after, prefers_relative=link_format == "relative")
-    # A path that one file leaves and another takes must be free first.
-    parked = {path: f"{path}.moving" for path in moves.values() if path in moves}
-    for path, aside in parked.items():
-        call.plan.move(path, aside)
     for path, target in moves.items():
-        call.plan.move(parked.get(path, path), target)
+        call.plan.move(path, target)
     for path, source in graph.sources.items():
         targets = (*source.targets, *source.definitions)
         if not any(relinker.is_touched(target, path) for target in targets):

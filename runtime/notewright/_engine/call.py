@@ -285,7 +285,11 @@ class Call:
     @property
     def _arguments(self) -> Mapping[str, Json]:
         """What gates see: a switch such as `redact` also holds for its handler's inner writes."""
-        return {**self._outer._arguments, **self.given} if self._outer else self.given
+        if self._outer is None:
+            return self.given
+        outer = self._outer._arguments
+        switches = {name: value for name, value in outer.items() if isinstance(value, bool)}
+        return {**switches, **self.given}
 
     def _own_guards(self) -> Iterator[Guard]:
         """An operation's gates also hold for what its handler writes through other operations."""

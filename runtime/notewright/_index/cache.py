@@ -45,8 +45,12 @@ def consult(
         known = dict(database.execute("SELECT path, signature FROM files"))
         # A row from before a note went to the cloud would lead callers to read that note.
         known.update(dict.fromkeys(in_cloud))
-        stale = [p for p in stored if known.pop(p, None) != hash(stats.get(p)) or not stats.get(p)]
-        for path in known:
+        stale = []
+        for path in stored:
+            signature, stat = known.pop(path, None), stats.get(path)
+            if stat is None or signature != hash(stat):
+                stale.append(path)
+        for path in known:  # those that are left were not asked for
             if not isinstance(path, str):
                 raise sqlite3.DatabaseError("a path is damaged")
             if any(not folder or path.startswith(f"{folder}/") for folder in folders):

@@ -112,17 +112,19 @@ class Checker:
 
     def _spelling_faults(self, change: Change) -> Iterator[Fault]:
         """Another case or a symbolic link would make a twin, or hide a note from its rules."""
-        plan = self._plan
+        before = self._plan.before
         for path, old in change.old_state.items():
-            if old is not None and _is_listed(plan.before, path):
-                continue  # also with a name that no caller could give, such as `Q: why.md`
-            located = (plan if old is None else plan.before).locate(path, hidden=True)
-            if located != path:
-                yield Fault("spelling", f"is spelled {located} in the vault", path=path)
-            for each in (*folders_of(path)[1:], path) if old is None else ():
-                is_new = plan.before.kind_of(each) is None
-                if is_new and len(plan.entries_named(folder_of(each), name_of(each))) > 1:
-                    yield Fault("spelling", "differs from another name only in case", path=each)
+            if old is None:
+                yield from _misspelled(self._plan, path)
+                yield from self._twins(path)
+            elif not _is_listed(before, path):  # one that is may have any name, as `Q: why.md` has
+                yield from _misspelled(before, path)
+
+    def _twins(self, path: str) -> Iterator[Fault]:
+        for each in (*folders_of(path)[1:], path):
+            is_new = self._plan.before.kind_of(each) is None
+            if is_new and len(self._plan.entries_named(folder_of(each), name_of(each))) > 1:
+                yield Fault("spelling", "differs from another name only in case", path=each)
 
     def _protection_faults(self, change: Change) -> Iterator[Fault]:
         for path in change.old_state:
@@ -185,6 +187,12 @@ class Checker:
             if claiming is surface:
                 return set(map(_gist, governor.faults(self._plan, surface, old)))
         return set()
+
+
+def _misspelled(notes: Notes, path: str) -> Iterator[Fault]:
+    located = notes.locate(path, hidden=True)
+    if located != path:
+        yield Fault("spelling", f"is spelled {located} in the vault", path=path)
 
 
 def _is_listed(notes: Notes, path: str) -> bool:

@@ -71,6 +71,8 @@ class Governance:
     def why_protected(self, path: str) -> str | None:
         """Why this call may not change `path`, if it may not."""
         if is_hidden(path) and (matches_any(path, _NEVER_GRANTED) or not self._is_granted(path)):
+            if path.startswith(".trash/"):
+                return "the operation's spec lacks `grants: [.trash]`"
             return "hidden files and folders hold no notes"
         if path.startswith(".trash/"):
             return None  # what goes there is checked where it came from

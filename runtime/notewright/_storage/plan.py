@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import get_args
 
 from notewright import _limits
 from notewright._storage.view import View
@@ -17,6 +19,7 @@ from notewright.plugin._backend import Entry
 from notewright.plugin._notes import Cause
 from notewright.results import Action
 
+_CAUSES = get_args(Cause)
 LOCATE_IT = "Take the path from `call.locate` or `call.notes.find`."
 
 
@@ -86,6 +89,8 @@ class Plan(View):
             self.written[note.path] = surface
 
     def put_bytes(self, path: str, data: bytes, cause: Cause = "edit") -> None:
+        if not isinstance(data, bytes) or cause not in _CAUSES:
+            raise TypeError(f"a plan takes bytes, and a cause that is one of {', '.join(_CAUSES)}")
         self._add_entries(self._entries_needed(path, data))
         self._files[path] = data
         if self._causes.get(path) != "edit":
@@ -135,27 +140,37 @@ class Plan(View):
 
     def changes(self) -> list[Change]:
         """The plan as a value: what differs from the view below."""
-        moves = {
-            target: source
-            for target, source in self._sources.items()
-            if self._files[source] is None
-            and self.before.read(source) is not None
-            and self.before.read(target) is None
-        }
-        vacated, changes = set(moves.values()), []
+        moves = self._moves()
+        vacated = set(moves.values())
+        changes = []
         for path, after in self._files.items():
-            before = self.before.read(moves.get(path, path))
-            if path in moves or (before != after and path not in vacated):
-                cause = self._cause_of(path, is_move=path in moves)
-                changes.append(Change(path, before, after, moves.get(path), cause))
+            if path in moves:
+                source = moves[path]
+                changes.append(
+                    Change(path, self.before.read(source), after, source, self._causes[path])
+                )
+            elif path not in vacated and self.before.read(path) != after:
+                changes.append(
+                    Change(path, self.before.read(path), after, None, self._cause_in_place(path))
+                )
         return changes
 
-    def _cause_of(self, path: str, *, is_move: bool) -> Cause:
+    def _moves(self) -> dict[str, str]:
+        """The source of each file that has left its path empty, and gone to one that was free."""
+        moves = {}
+        for target, source in self._sources.items():
+            is_vacated = self._files[source] is None and self.before.read(source) is not None
+            if is_vacated and self.before.read(target) is None:
+                moves[target] = source
+        return moves
+
+    def _cause_in_place(self, path: str) -> Cause:
+        """Of a change that is no move."""
         if self._files[path] is None:
             return "edit"
-        # A file that took another's place, or left one in its own, is new text to the rules here.
-        is_arrival = path in self._sources and not is_move
-        return "edit" if is_arrival and self._causes[path] == "relink" else self._causes[path]
+        # Only text that was at this path before can have had its links rewritten.
+        is_new_here = path in self._sources or self.before.read(path) is None
+        return "edit" if is_new_here and self._causes[path] == "relink" else self._causes[path]
 
     def read(self, path: str) -> bytes | None:
         return self._files[path] if path in self._files else self.before.read(path)
@@ -219,6 +234,6 @@ class Plan(View):
 
 def _require_plain(path: str) -> None:
     """The rules go by a path's text, so `a//b` or `a/../b` would get past those of `b`."""
-    climbs = ".." in path.replace("\\", "/").split("/")
+    climbs = ".." in path.replace(os.sep, "/").split("/")
     if climbs or "\0" in path or {"", "."} & set(path.split("/")):
         raise ProtectedError.one("spelling", "is no plain path", path=path, hint=LOCATE_IT)

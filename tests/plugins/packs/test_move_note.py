@@ -167,12 +167,12 @@ def test_an_immutable_note_is_relinked_with_its_computed_links(vault, root):
     assert text_of(root / written.path) == before.replace("Tea", "Chai")
 
 
-def test_many_moves_may_take_each_others_paths(root):
+def test_many_notes_move_at_once(root):
     write_files(root, {"a.md": "A [[b]]", "b.md": "B [[c]]", "c.md": "C [[a]]"})
-    host, moves = Host(Settings.load(root)), {"a.md": "b.md", "b.md": "a.md", "c.md": "d/c.md"}
+    host, moves = Host(Settings.load(root)), {"a.md": "x.md", "b.md": "y.md", "c.md": "d/c.md"}
     step = (host.packs["notes"], lambda call: move_notes(call, moves))
-    host.write("swap", [step], Controls(execute=True))
-    assert [text_of(root / path) for path in moves.values()] == ["A [[a]]", "B [[c]]", "C [[b]]"]
+    host.write("move", [step], Controls(execute=True))
+    assert [text_of(root / path) for path in moves.values()] == ["A [[y]]", "B [[c]]", "C [[x]]"]
     assert not (root / "c.md").exists()
 
 

@@ -7,7 +7,7 @@ import pytest
 from notewright import NotewrightError, Vault
 from notewright.host import Controls, Host, Settings
 from notewright.markdown import Note
-from own_project import RULES, set_act
+from own_project import RULES, set_act, start_with
 from support import snapshot, text_of, write_files
 
 SPECS = {
@@ -132,8 +132,36 @@ def test_a_feature_keeps_up_by_reading_the_vault_and_not_by_writing(crm, operati
 
 
 @pytest.mark.posix
-@pytest.mark.parametrize("name", ["Q: why.md", "a\\b.md"])
+@pytest.mark.parametrize("name", ["Q: why.md", "a\\b.md", "a\\..\\c.md"])
 def test_a_note_whose_name_no_caller_could_give_is_still_relinked(root, name):
     write_files(root, {name: "[[Tea]]\n", "Tea.md": ""})
-    Vault.open(root).run("notes", "move_note", {"note": "Tea", "to": "Chai"}, execute=True)
+    moved = Vault.open(root).run("notes", "move_note", {"note": "Tea", "to": "Chai"}, execute=True)
     assert text_of(root / name) == "[[Chai]]\n"
+    Vault.open(root).undo(moved.id)
+    assert text_of(root / name) == "[[Tea]]\n"
+
+
+@pytest.mark.parametrize("cause", ["edited", None])
+def test_an_unknown_cause_is_refused(plan, root, cause):
+    with pytest.raises(TypeError, match="cause"):
+        plan(lambda call: call.plan.put(Note("laws/Old.md", "new\n"), cause))
+    assert text_of(root / "laws/Old.md") == NOTES["laws/Old.md"]
+
+
+def test_a_new_note_meets_its_schema_whatever_its_cause(plan, root):
+    error = refused(plan, root, lambda call: call.plan.put(Note("laws/N.md", "x\n"), "relink"))
+    assert error.code == "validation"
+
+
+def test_an_inner_writes_gates_see_the_outer_switches_and_no_other_input(crm, cli):
+    spec = "operation: note\ndescription: N.\nhandler: crm:act\n"
+    inputs = "input: {sure: {type: boolean}, body: {type: string}}\n"
+    write_files(crm, {"spec/crm/note.yaml": spec + inputs})
+    set_act(crm, 'call.vault.run("crm", "write_deal", {"title": "T"})')
+    start_with(
+        crm, "check", 'yield Finding("saw", " ".join(sorted(draft.arguments)), action="warn")'
+    )
+    assert cli("generate").status == 0
+    done = cli("crm", "note", "--sure", "--body", "text", "--json")
+    assert "sure title" in done.json["warnings"][0]
+    assert "body" not in done.json["warnings"][0]

@@ -122,6 +122,11 @@ def undo_advice(result: WriteResult[object]) -> str:
     return f"To take it back: notewright undo {result.id}"
 
 
+def count_and_undo_advice(result: WriteResult[object]) -> str:
+    """For the end of a write that was made to many notes."""
+    return f"{len(result.changes):,} changed. {undo_advice(result)}"
+
+
 def print_diff(diff: str) -> None:
     """Print a unified diff in colour."""
     lines = harmless(diff).removesuffix("\n").split("\n")

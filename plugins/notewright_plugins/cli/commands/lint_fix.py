@@ -106,4 +106,4 @@ def _summary(result: WriteResult[Any]) -> str:
         return "Nothing can be mended without a decision."
     if not result.executed:
         return f"{len(result.changes):,} to mend."
-    return f"{len(result.changes):,} changed. {output.undo_advice(result)}"
+    return output.count_and_undo_advice(result)

@@ -14,7 +14,7 @@ from notewright.model import Pack
 from notewright.plugin import WriteCall, hookimpl
 from notewright.results import Notice, WriteResult
 from notewright_plugins.cli.commands.generate import project_of
-from notewright_plugins.cli.output import undo_advice
+from notewright_plugins.cli.output import count_and_undo_advice
 from notewright_plugins.cli.session import Session, shared_options, write_options
 from notewright_plugins.printable import harmless
 
@@ -66,7 +66,7 @@ def _lines(result: WriteResult) -> Iterator[str]:
             found = f"{each['name']} ({each['place']})"
             yield f"  {Fault('mention', found, path=each['path'], line=each['line'])}"
     if result.id:
-        yield f"\n{len(result.changes):,} changed. {undo_advice(result)}"
+        yield f"\n{count_and_undo_advice(result)}"
 
 
 def _with_reminder(result: WriteResult) -> WriteResult:

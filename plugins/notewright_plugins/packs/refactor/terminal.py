@@ -10,7 +10,7 @@ import click
 
 from notewright.plugin import Presenter
 from notewright.results import Result, WriteResult
-from notewright_plugins.cli.output import list_changes, undo_advice
+from notewright_plugins.cli.output import count_and_undo_advice, list_changes
 
 
 class Report(Presenter):
@@ -21,7 +21,7 @@ class Report(Presenter):
         lines = [click.unstyle(list_changes(result))] if result.executed else []
         lines += _left_to_do(result.data)
         if result.id:
-            lines.append(f"{len(result.changes):,} changed. {undo_advice(result)}")
+            lines.append(count_and_undo_advice(result))
         return "\n".join(lines)
 
 

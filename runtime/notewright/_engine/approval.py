@@ -90,8 +90,7 @@ def release(site: Site, plan: Plan, entry_id: str, look: SecondLook) -> WriteRes
         late = commit(site, replace(record, changes=changes, reply=for_retries))
     except Overtaken as overtaken:
         raise overtaken.conflict from None
-    with suppress(BackendError):  # the notes are written, and `waiting` will see that
-        site.queue.drop(entry_id)
+    _drop_made(site, entry_id)
     return replace(result, warnings=(*warnings, *(Notice("journal", text) for text in late)))
 
 
@@ -114,9 +113,13 @@ def _drop_if_made(site: Site, entry_id: str) -> bool:
     """An approval that was cut short after its commit leaves the write in the queue."""
     if site.journal.find(entry_id) is None:
         return False
-    with suppress(BackendError):
-        site.queue.drop(entry_id)
+    _drop_made(site, entry_id)
     return True
+
+
+def _drop_made(site: Site, entry_id: str) -> None:
+    with suppress(BackendError):  # the notes are written, so the next look at the queue tries again
+        site.queue.drop(entry_id)
 
 
 def _waiting_twin(site: Site, record: Record) -> str | None:

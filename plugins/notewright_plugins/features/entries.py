@@ -13,6 +13,9 @@ from notewright_plugins.sections import section_edits
 from notewright_plugins.sections.exact_edits import spliced
 from notewright_plugins.sections.headings import is_alike, split_level
 
+#: How the line starts by which a listing leads to its overflow note. The link follows.
+EARLIER = "- Earlier: "
+
 _BULLET = re.compile(r"^[-*+][ \t]", re.MULTILINE)
 _OPENER = re.compile(r"%%|<!--|\[\[")
 _WIKILINK = re.compile(r"!?\[\[(?:[^\[\]|\n]*\|)?([^\[\]\n]*)\]\]")

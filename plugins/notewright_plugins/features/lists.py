@@ -192,7 +192,7 @@ class KeptList:
         item = next(item for item in self._items() if item.text == entry)
         holder = entries.without(self.note, item)
         if not _has_link(notes, holder, path):
-            line = f"- Earlier: {link_to(notes, path)}"
+            line = entries.EARLIER + link_to(notes, path)
             holder = entries.with_line(
                 holder, self.headings, line, first=not self.listing.newest_first
             )

@@ -12,14 +12,13 @@ from collections.abc import Collection, Iterator, Mapping
 
 from notewright.markdown import wikilink
 from notewright.plugin import Notes
-from notewright_plugins.features.entries import items
+from notewright_plugins.features.entries import EARLIER, items
 from notewright_plugins.surfaces.claims import readable
 
 #: A file's bytes before a write, and after it.
 Versions = tuple[bytes | None, bytes | None]
 
-#: The line by which `listed_in` leads to an overflow note.
-_EARLIER = re.compile(rb"^- Earlier: (\[\[[^\r\n]+\]\])\r?$", re.MULTILINE)
+_POINTER = re.compile(rf"^{EARLIER}(\[\[[^\r\n]+\]\])\r?$".encode(), re.MULTILINE)
 _BULLETS = (b"- ", b"* ", b"+ ")
 
 
@@ -34,7 +33,7 @@ def past_overflow(notes: Notes, write: Mapping[str, Versions]) -> dict[str, Vers
 
 def _overflows(notes: Notes, path: str) -> Iterator[tuple[bytes, str]]:
     """Each line of the note that leads to an overflow note, and that note's path."""
-    for found in _EARLIER.finditer(notes.read(path) or b""):
+    for found in _POINTER.finditer(notes.read(path) or b""):
         link = wikilink(found[1].decode(errors="replace"))
         overflow = notes.resolve(link.target, path) if link else None
         if overflow and overflow != path:

@@ -133,7 +133,6 @@ def _extract(path: str, data: bytes) -> tuple[str, _Columns]:
 
 
 def _store(database: sqlite3.Connection, notes: Iterable[tuple[int, _Columns]]) -> None:
-    for number, (row, columns) in enumerate(notes):
-        if number == 0:  # no sooner, or an index that is up to date would be written to
-            prepare_to_fill(database, "words")
+    prepare_to_fill(database, "words")
+    for row, columns in notes:
         database.execute(_INSERTION, (row, *columns))

@@ -128,17 +128,13 @@ def _extract(path: str, data: bytes) -> tuple[str, _Words]:
 
 
 def _store(database: sqlite3.Connection, notes: Iterator[tuple[int, _Words]]) -> None:
-    pieces: set[bytes] = set()
-    batch = list(islice(notes, _NOTES_A_BATCH))
-    if not batch:
-        return
     for table in ("notes", "passages"):
         prepare_to_fill(database, table)
-    while batch:
+    pieces: set[bytes] = set()
+    while batch := list(islice(notes, _NOTES_A_BATCH)):
         _insert(database, batch)
         for _, words in batch:
             pieces.update(words.pieces.split())
-        batch = list(islice(notes, _NOTES_A_BATCH))
     spellings = set(split_plain(b" ".join(pieces).decode()))
     database.executemany(
         "INSERT OR IGNORE INTO spellings VALUES (?, ?)",

@@ -7,7 +7,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -105,8 +105,9 @@ class _Rows:
             batches = iter(lambda: list(islice(changed, _BATCH)), [])
             with closing(changed), closing(self._extracted(batches, len(paths))) as extracted:
                 inserted = self._inserted(extracted, signature)
-                if self._indexer.store:
-                    self._indexer.store(self._database, inserted)
+                first = next(inserted, None)
+                if first and self._indexer.store:
+                    self._indexer.store(self._database, chain([first], inserted))
                 for _ in inserted:  # whatever `store` has left
                     pass
         return faults

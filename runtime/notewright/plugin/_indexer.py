@@ -27,6 +27,7 @@ class Indexer:
     #: From a file's path and bytes: its `value`, and what `store` is to keep of it.
     extract: Callable[[str, bytes], tuple[str, Any]]
     #: Fills any further tables with that, going once through each new row's id and its share.
+    #: It is called only if there is such a row.
     store: Callable[[sqlite3.Connection, Iterator[tuple[int, Any]]], None] | None = None
     #: SQL that makes those tables, with triggers that follow a deletion from `files`.
     tables: tuple[str, ...] = ()

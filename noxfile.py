@@ -31,9 +31,8 @@ _QUICK_ON_WINDOWS = (
 
 
 def _install(session: nox.Session, extras: str = "test") -> None:
-    """As users get it: from a wheel, not from the checkout."""
+    """As users get it: from a wheel, not from the checkout. pip builds it anew each time."""
     session.install(f".[{extras}]")
-    session.install("--force-reinstall", "--no-deps", ".")
 
 
 def _install_servers(session: nox.Session) -> None:
@@ -70,10 +69,17 @@ def _install_under_wine(session: nox.Session) -> tuple[str, ...]:
     return python
 
 
+def _pytest(session: nox.Session, *flags: str) -> None:
+    # Many tests run pytest in turn. Without bytecode, each such run rewrites all of its plugins.
+    with_bytecode = {"PYTHONDONTWRITEBYTECODE": None}
+    on_every_core = ("-n", "auto", "--dist", "worksteal")
+    session.run("pytest", *on_every_core, *flags, *session.posargs, env=with_bytecode)
+
+
 def _run_tests(session: nox.Session) -> None:
     _install_servers(session)
     session.run("python", "tests/embedding_model.py")
-    session.run("pytest", "-n", "auto", "-rs", *session.posargs)
+    _pytest(session, "-rs")
 
 
 @nox.session
@@ -97,7 +103,7 @@ def every_backend(session: nox.Session) -> None:
     """Run every pack's generated tests on every backend."""
     _install(session)
     _install_servers(session)
-    session.run("pytest", "-n", "auto", "-m", "every_backend", *session.posargs)
+    _pytest(session, "-m", "every_backend")
 
 
 @nox.session

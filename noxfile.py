@@ -1,4 +1,4 @@
-"""`nox` runs every check; `nox -s NAME` runs one session."""
+"""`nox` runs the usual checks; `nox -s NAME` runs one session."""
 
 import os
 import runpy
@@ -76,24 +76,24 @@ def _pytest(session: nox.Session, *flags: str) -> None:
     session.run("pytest", *on_every_core, *flags, *session.posargs, env=with_bytecode)
 
 
-def _run_tests(session: nox.Session) -> None:
+def _run_tests(session: nox.Session, *flags: str) -> None:
     _install_servers(session)
     session.run("python", "tests/embedding_model.py")
-    _pytest(session, "-rs")
+    _pytest(session, "-rs", *flags)
 
 
 @nox.session
 def check(session: nox.Session) -> None:
-    """Run the static checks and the tests in one environment, since each takes long to make."""
+    """Run the static checks and all but the slow tests. `-- -m slow` runs those instead."""
     _install(session, "dev")
     for command in (_STYLE, _FORMAT, _TYPES, _LAYERS, _FRESHNESS):
         session.run(*command)
-    _run_tests(session)
+    _run_tests(session, "-m", "not slow")
 
 
 @nox.session
 def tests(session: nox.Session) -> None:
-    """Run the tests, the generated ones included."""
+    """Run the tests, the slow and the generated ones included."""
     _install(session, "meaning,test")
     _run_tests(session)
 

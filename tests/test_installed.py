@@ -12,7 +12,7 @@ from ruff import find_ruff_bin
 from sample_specs import BOOK
 from support import REPOSITORY, text_of, write_files
 
-pytestmark = pytest.mark.installs
+pytestmark = pytest.mark.slow
 CALLER = """\
 import sys
 

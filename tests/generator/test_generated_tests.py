@@ -101,6 +101,7 @@ BREAKAGES = {
 
 
 @pytest.mark.parametrize("broken", BREAKAGES)
+@pytest.mark.slow
 def test_generated_tests_notice_a_broken_runtime(make_project, broken):
     policy = broken if broken in ("suffix", "append") else "merge"
     project = make_project({"book.yaml": BOOK.replace("y: merge", f"y: {policy}")})
@@ -161,6 +162,7 @@ MISTAKES = {
 
 
 @pytest.mark.parametrize("mistake", MISTAKES)
+@pytest.mark.slow
 def test_tests_generated_by_a_broken_product_still_notice(make_project, mistake):
     source, noticing = MISTAKES[mistake]
     project = make_project({"claim.yaml": CLAIM})

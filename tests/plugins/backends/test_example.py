@@ -33,7 +33,7 @@ def installed(tmp_path_factory):
     return folder
 
 
-@pytest.mark.installs
+@pytest.mark.slow
 def test_it_is_found_by_entry_point_and_passes_the_suite(installed, tmp_path):
     log = tmp_path / "changes.log"
     done = subprocess.run(

@@ -153,6 +153,7 @@ class TestFailures:
         assert (type(found["a.md"]), found["b.md"]) == (BackendError, notes["b.md"])
 
     @pytest.mark.parametrize("faults", [{"start": "garbage"}, {"writes": ["hang"]}], ids=str)
+    @pytest.mark.slow
     def test_no_answer(self, root, notes, faulty, open_vault, append, faults, capfd):
         with pytest.raises(BackendError, match="within 3 seconds"):
             append(open_vault("mcp", faulty(timeout=3, **faults)), "a.md")

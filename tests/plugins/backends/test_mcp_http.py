@@ -137,6 +137,7 @@ def test_a_name_that_the_app_would_compose_is_unreadable_alone(root, options, op
     assert snapshot(root) == before
 
 
+@pytest.mark.slow
 def test_a_write_that_lands_after_its_time_out_gets_into_the_history(
     root, options, served, open_vault, append, history
 ):

@@ -106,6 +106,7 @@ def test_a_call_that_hangs_is_ended_and_cannot_land_later(
     assert snapshot(root) == before
 
 
+@pytest.mark.slow
 class TestAnUnknownOutcome:
     ADDED = "first note\n\nadded\n"
 

@@ -130,6 +130,7 @@ def test_the_batches_of_a_worker_that_dies_are_done_here(scan, tmp_path):
 
 
 @pytest.mark.parametrize("most_waiting", [4, 32])
+@pytest.mark.slow
 def test_the_batches_of_a_worker_that_stops_answering_are_done_here(
     scan, started, tmp_path, monkeypatch, most_waiting
 ):

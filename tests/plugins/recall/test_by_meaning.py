@@ -299,6 +299,7 @@ def test_no_query_raises_an_error(vault, embedded, query):
     assert {each.code for each in result.warnings} <= {"no_match", "long_query"}
 
 
+@pytest.mark.slow
 def test_recall_at_5_on_paraphrased_questions(vault, root, reference, index):
     questions = write_set(reference, "faq", root)
     index()

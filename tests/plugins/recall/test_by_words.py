@@ -289,6 +289,7 @@ def test_a_users_pack_called_index_keeps_its_commands(cli, make_project, root):
 
 
 @pytest.mark.parametrize("name", SETS)
+@pytest.mark.slow
 def test_recall_at_5_on_public_questions(vault, root, reference, name):
     questions = write_set(reference, name, root)
     if name != "faq":

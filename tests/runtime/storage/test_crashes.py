@@ -118,7 +118,7 @@ def use(root):
 
 @pytest.mark.parametrize(
     "disk",
-    [file.SystemDisk, pytest.param(Disk, marks=pytest.mark.posix)],
+    [file.SystemDisk, pytest.param(Disk, marks=[pytest.mark.posix, pytest.mark.slow])],
     ids=["this system", "any disk"],
 )
 @pytest.mark.parametrize("fault", ["error", "full disk", "death"])
@@ -167,6 +167,7 @@ def test_a_fault_at_every_step(root, fault, disk, monkeypatch):
     assert outcomes == {True, False}
 
 
+@pytest.mark.slow
 def test_kill_9_at_random_moments(root):
     names, filler = ["a.md", "b/b.md", "c.md"], "text\n" * 4000
     write_files(root, dict.fromkeys(names, f"---\nround: 0\n---\n{filler}"))

@@ -143,6 +143,7 @@ def check_bytes(step, before, after):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_links_and_bases_survive_any_sequence_and_undo_restores_every_byte(kepano, seed):
     write_files(kepano, ADDED)
     chance, vault = random.Random(seed), Vault.open(kepano)

@@ -119,13 +119,9 @@ class Transaction:
         plan, attempt = self.join(site), self._attempt
         if self._replayed(["undo"], " ".join(entry_ids)) is not None:
             return
-        unmerged: dict[str, bytes] = {}
-        for entry_id in entry_ids:
-            unmerged |= plan_undo(
-                site, plan, entry_id, site.why_not_writable, merging, undone=attempt.undoes
-            )
-            attempt.labels.append(f"undo {entry_id}")
-            attempt.undoes.append(entry_id)
+        unmerged = plan_undo(site, plan, entry_ids, site.why_not_writable, merging)
+        attempt.labels += [f"undo {entry_id}" for entry_id in entry_ids]
+        attempt.undoes += entry_ids
         changes, warnings = plan.changes(), []
         if merging:
             attempt.has_preview_first = True

@@ -6,7 +6,7 @@ import json
 import sqlite3
 import time
 import zlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -47,11 +47,12 @@ class Record:
         return crc
 
 
-class Move(NamedTuple):
-    """A new file has no `source`, and a removed one no `target`."""
+class Outline(NamedTuple):
+    """Of an entry. In `moves`, a new file comes from None; a removed one goes there."""
 
-    source: str | None
-    target: str | None
+    id: str
+    undoes: Sequence[str]
+    moves: Sequence[tuple[str | None, str | None]]
 
 
 class Journal:
@@ -148,28 +149,16 @@ class Journal:
         with self._file.reading() as database:
             return _undone_by(database, entry_id)
 
-    def moves_after(self, entry_id: str, ignored: Collection[str]) -> list[Move]:
-        """How files came, moved and went later, oldest first, but for the `ignored` entries.
-
-        A file that an undo brought back is no new one, so it is left out.
-        """
+    def outlines(self) -> list[Outline]:
+        """How files came, moved and went in each finished entry, oldest first."""
+        if not self._file.exists():
+            return []
         with self._file.reading() as database:
-            rows = database.execute(
-                "SELECT id, source, path, after IS NULL FROM entries JOIN changes USING (seq)"
-                " WHERE seq > (SELECT seq FROM entries WHERE id = ?) AND done"
-                " AND (source IS NOT NULL OR after IS NULL OR (before IS NULL AND undoes IS NULL))"
-                " ORDER BY seq",
-                (entry_id,),
-            )
-            moves = []
-            for later_id, source, path, is_removed in rows:
-                if later_id in ignored:
-                    continue
-                if is_removed:
-                    moves.append(Move(_text(path), None))
-                else:
-                    moves.append(Move(source and _text(source), _text(path)))
-            return moves
+            rows = database.execute("SELECT seq, id, undoes FROM entries WHERE done ORDER BY seq")
+            return [
+                Outline(_text(entry_id), _ids(undoes), _moves(database, seq))
+                for seq, entry_id, undoes in rows.fetchall()
+            ]
 
     def history(self, limit: int) -> list[JsonObject]:
         """Finished transactions that changed something, newest first."""
@@ -263,6 +252,18 @@ def _actions(database: sqlite3.Connection, seq: int) -> list[dict[str, str]]:
         (seq,),
     )
     return [{"path": _text(row[0]), "action": Change(*row).action} for row in rows]
+
+
+def _moves(database: sqlite3.Connection, seq: int) -> list[tuple[str | None, str | None]]:
+    rows = database.execute(
+        "SELECT source, path, after IS NULL FROM changes"
+        " WHERE seq = ? AND (source IS NOT NULL OR before IS NULL OR after IS NULL)",
+        (seq,),
+    )
+    return [
+        (_text(path), None) if is_removed else (source and _text(source), _text(path))
+        for source, path, is_removed in rows
+    ]
 
 
 def _ids(undoes: object) -> list[str]:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Protocol
 
-from notewright._storage.journal import Move
+from notewright._storage.lineage import Lineage
 from notewright._storage.plan import Change, Plan
 from notewright._storage.store import Store
 from notewright.errors import ConflictError, Fault, NotFoundError, ProtectedError
@@ -32,15 +32,29 @@ class Merging(Protocol):
 def plan_undo(
     store: Store,
     plan: Plan,
+    entry_ids: Sequence[str],
+    why_not_writable: _WhyNot,
+    merging: Merging | None,
+) -> dict[str, bytes]:
+    """Lay the reverse of writes, newest first, into `plan`.
+
+    Gives, for each note that was merged, its bytes before those writes.
+    """
+    lineage = Lineage(store.journal.outlines()) if merging else None
+    unmerged: dict[str, bytes] = {}
+    for entry_id in entry_ids:
+        unmerged |= _plan_one(store, plan, entry_id, why_not_writable, merging, lineage)
+    return unmerged
+
+
+def _plan_one(
+    store: Store,
+    plan: Plan,
     entry_id: str,
     why_not_writable: _WhyNot,
     merging: Merging | None,
-    undone: Collection[str],
+    lineage: Lineage | None,
 ) -> dict[str, bytes]:
-    """Lay the reverse of a write into `plan`. Gives the bytes before it of each note merged.
-
-    `undone` are the later writes that `plan` has taken back already.
-    """
     record = store.journal.find(entry_id)
     if record is None or not record.changes:
         hint = "`notewright history` lists those kept."
@@ -54,14 +68,13 @@ def plan_undo(
         advice = "" if merging else ", or keep them with merge (--merge)"
         hint = f"Nothing was changed. Undo the later writes first{advice}."
         raise ConflictError.of(drifted, hint=hint)
-    merged = [old for old, new in zip(written, changes, strict=True) if new is not old]
-    if merged:
-        moves = store.journal.moves_after(entry_id, undone)
-        own_paths = {change.path for change in record.changes}
-        for change in merged:
-            if change.path in own_paths:  # an overflow note may be younger than the write
-                _require_same_note(plan, change.path, moves)
+    if lineage:
+        # The write's own paths, since an overflow note may be younger than the write.
+        left = [change.path for change in record.changes if change.after is not None]
+        lineage.require_same_notes(plan, entry_id, left)
+        lineage.take_back(entry_id)
     plan_recorded(plan, reverse, why_not_writable)
+    merged = [old for old, new in zip(written, changes, strict=True) if new is not old]
     return {each.source or each.path: each.before for each in merged if each.before is not None}
 
 
@@ -114,26 +127,6 @@ def _as_if_latest(plan: Plan, change: Change, merging: Merging | None) -> Change
         return change
     merged = merging.merge(change.path, change.before, change.after, now)
     return replace(change, before=merged, after=now)
-
-
-def _require_same_note(plan: Plan, path: str, moves: Sequence[Move]) -> None:
-    """A new note of the same name, as from the same template, may well have the write's lines."""
-    home, is_replaced = path, False
-    for source, target in moves:
-        if source == path and is_replaced:
-            is_replaced = False
-        elif source == home and target:
-            home = target
-            is_replaced = is_replaced and home != path
-        elif target == path:
-            is_replaced = True
-    if home != path and plan.read(home) is not None:  # else a person may have moved it back
-        message = f"has been moved to {home} since that write, and another note has its name"
-        hint = "Nothing was changed. Edit the moved note by hand."
-        raise ConflictError.one("changed", message, path=path, hint=hint)
-    if is_replaced:
-        message = "has been replaced by another note since that write"
-        raise ConflictError.one("changed", message, path=path, hint="Nothing was changed.")
 
 
 def _leads_to(plan: Plan, path: str) -> str:

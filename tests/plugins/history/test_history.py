@@ -11,31 +11,6 @@ from notewright_plugins.server.toolbox import Toolbox
 from support import snapshot, text_of, write_files
 
 
-@pytest.fixture
-def by(root):
-    """Writes as a caller, and gives the write's id."""
-
-    def write(caller, pack, operation, **given):
-        host = Host(Settings.load(root), caller=caller)
-        try:
-            return host.run(pack, operation, given, execute=True).id
-        finally:
-            host.close()
-
-    return write
-
-
-@pytest.fixture
-def append(by, root):
-    write_files(root, {"lists/Tea.md": "# Tea\n"})
-    return lambda caller, line: by(caller, "notes", "edit_note", note="Tea", content=line)
-
-
-@pytest.fixture
-def run(cli, root):
-    return lambda *words: cli(*words, "--vault", root, "--json").json
-
-
 def topic(by, caller, title):
     return by(caller, "brain", "write_topic", title=title, summary=f"About {title}.", body="- x")
 
@@ -95,73 +70,6 @@ def test_a_shared_index_does_not_block_a_merging_undo(by, run, root):
     assert "undone already" in run("undo", first, "--merge", "--execute")["error"]["message"]
     assert run("undo", undo["id"])["executed"]
     assert snapshot(root) == before
-
-
-@pytest.mark.parametrize(
-    ("operation", "given"), [("move_note", {"to": "Old.md"}), ("trash_note", {})]
-)
-def test_a_merge_leaves_another_note_that_has_taken_the_name(by, run, root, operation, given):
-    write_files(root, {"Today.md": "---\nstate: open\n---\nMonday\n"})
-    closing = by("scout", "notes", "set_frontmatter", note="Today", set={"state": "done"})
-    by("human", "notes", operation, note="Today", **given)
-    write_files(root, {"Today.md": "---\nstate: done\n---\nTuesday\n"})
-    before = snapshot(root)
-
-    undo = run("undo", closing, "--merge", "--execute")
-    assert snapshot(root) == before
-    assert "has been moved to" in undo["error"]["message"]
-
-
-@pytest.mark.parametrize("is_trashed", [True, False])
-@pytest.mark.parametrize("is_moved_in", [True, False])
-def test_a_merge_leaves_the_successor_of_a_deleted_note(by, run, root, is_trashed, is_moved_in):
-    write_files(root, {"Today.md": "---\nstate: open\n---\nMonday\n"})
-    closing = by("scout", "notes", "set_frontmatter", note="Today", set={"state": "done"})
-    if is_trashed:
-        by("human", "notes", "trash_note", note="Today")
-    (root / (".trash/Today.md" if is_trashed else "Today.md")).unlink()
-    name = "Draft.md" if is_moved_in else "Today.md"
-    by("human", "notes", "create_note", note=name, properties={"state": "done"}, body="Tuesday")
-    if is_moved_in:
-        by("human", "notes", "move_note", note=name, to="Today.md")
-    before = snapshot(root)
-
-    undo = run("undo", closing, "--merge", "--execute")
-    assert snapshot(root) == before
-    assert "replaced by another note" in undo["error"]["message"]
-
-
-@pytest.mark.parametrize("by_hand", [True, False])
-def test_a_note_is_merged_once_it_has_its_name_again(by, append, run, root, by_hand):
-    written = append("scout", "- a")
-    append("human", "- b")
-    moved = by("human", "notes", "move_note", note="Tea", to="Cha")
-    created = by("human", "notes", "create_note", note="lists/Tea.md")
-    if by_hand:
-        (root / "lists/Tea.md").unlink()
-    else:
-        run("undo", created)
-    run("undo", moved)
-
-    assert run("undo", written, "--merge", "--execute")["executed"]
-    assert text_of(root / "lists/Tea.md").split() == ["#", "Tea", "-", "b"]
-
-
-@pytest.mark.parametrize("way_back", ["undo", "move", "by hand", "in the run"])
-def test_a_note_that_has_moved_back_is_merged(by, append, run, root, way_back):
-    append("scout", "- a")
-    append("human", "- b")
-    mover = "scout" if way_back == "in the run" else "human"
-    moved = by(mover, "notes", "move_note", note="Tea", to="Cha")
-    if way_back == "undo":
-        run("undo", moved)
-    elif way_back == "move":
-        by("human", "notes", "move_note", note="Cha", to="Tea")
-    elif way_back == "by hand":
-        (root / "lists/Cha.md").rename(root / "lists/Tea.md")
-
-    assert run("undo", "--by", "scout", "--since", "1h", "--execute")["executed"]
-    assert text_of(root / "lists/Tea.md").split() == ["#", "Tea", "-", "b"]
 
 
 def test_a_run_of_sessions_is_taken_back_past_later_keywords(by, run, root):

@@ -131,6 +131,7 @@ class Engine:
         merging: Merging | None = None,
     ) -> WriteResult[Json]:
         """Writes of one vault, newest first. With `merging` it is preview-first."""
+        _require_fit("ids", list(entry_ids), {"minItems": 1})
         site = self.home_of(entry_ids[0], packs)
         decided = pins.decided(controls, preview_first=merging is not None)
         return self.write(decided, lambda each: each.undo(site, entry_ids, merging), single=True)

@@ -48,7 +48,7 @@ class Record:
 
 
 class Outline(NamedTuple):
-    """Of an entry. In `moves`, a new file comes from None; a removed one goes there."""
+    """An entry without its texts. A new file moves from None, and a removed one to None."""
 
     id: str
     undoes: Sequence[str]

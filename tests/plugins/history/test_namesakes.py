@@ -116,6 +116,47 @@ def test_a_note_is_merged_once_the_run_that_replaced_it_is_undone(by, append, ru
     assert text_of(root / "lists/Tea.md").split() == ["#", "Tea", "-", "b"]
 
 
+def test_a_note_is_merged_after_an_undone_run_whose_start_is_forgotten(
+    by, append, run, machine_config
+):
+    machine_config("[history]\nkeep = 6\n")
+    by("scout", "notes", "create_note", note="First.md")
+    written = append("human", "- a")
+    by("scout", "notes", "trash_note", note="Tea")
+    by("scout", "notes", "create_note", note="lists/Tea.md")
+    assert run("undo", "--by", "scout", "--since", "1h", "--execute")["executed"]
+    append("human", "- b")
+    append("human", "- c")
+
+    assert run("history")["data"]["entries"][-1]["id"] == written
+    assert run("undo", written, "--merge", "--execute")["executed"]
+
+
+def test_an_overflow_note_that_an_undo_kept_is_the_same_after_the_redo(by, run, root):
+    def session(caller, title):
+        return by(caller, "brain", "write_session", title=title, summary="So.", body="- x")
+
+    by("human", "brain", "bootstrap")
+    *_, overflowing, _ = (session("human", f"Day {number}") for number in range(12))
+    undo = run("undo", overflowing, "--merge", "--execute")
+    assert (root / "brain/lists/earlier-sessions.md").exists()
+    session("scout", "Oolong")
+    session("scout", "Matcha")
+    assert run("undo", undo["id"], "--merge", "--execute")["executed"]
+
+    assert run("undo", "--by", "scout", "--since", "1h", "--execute")["executed"]
+
+
+def test_a_note_that_was_copied_back_from_the_trash_takes_the_plain_undo(by, append, run, root):
+    written = append("scout", "- a")
+    by("human", "notes", "trash_note", note="Tea")
+    write_files(root, {"lists/Tea.md": text_of(root / ".trash/Tea.md")})
+
+    assert run("undo", written, "--merge")["error"]["hint"].endswith(f"undo {written}")
+    assert run("undo", written)["executed"]
+    assert text_of(root / "lists/Tea.md") == "# Tea\n"
+
+
 def shuffle_once(host, chance, step):
     """Move, trash or create a note, or undo one write or the host's whole run."""
     note, other = chance.sample(["Today.md", "Old.md"], 2)

@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from notewright import ConflictError, ProtectedError
+from notewright import ConflictError, ProtectedError, ValidationError
 from notewright.host import Controls, Host, Settings
-from notewright_plugins.history.undoing import undo_merging
+from notewright_plugins.history.undoing import KeepingLaterEdits, undo_merging
 from support import snapshot, text_of, write_files
 
 PERSON = """\
@@ -113,6 +113,11 @@ def test_a_merge_leaves_a_read_only_folder_alone(brain, root, tmp_path):
     close_folder(tmp_path, "Notes")
     with pytest.raises(ProtectedError, match="read-only"):
         undo_merging(brain, ["notes"], first, EXECUTE)
+
+
+def test_a_merging_undo_of_no_writes_is_refused(brain):
+    with pytest.raises(ValidationError, match="ids"):
+        brain.undo_merging([], KeepingLaterEdits(), EXECUTE)
 
 
 def test_a_hosts_own_merging_needs_only_merge_and_examine(brain, root):
